@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - pynini>=2.1.6
-  - numba>=0.61
+  - numba>=0.61,<0.69
   - graphviz
   - pip
   - pip:

@@ -23,7 +23,7 @@ def learning_rate(grammar: graphot.Grammar, steps: int, **settings: object) -> f
 
 
 def forget_lattices() -> None:
-    shutil.rmtree(cache_folder() / "lattices", ignore_errors=True)
+    shutil.rmtree(cache_folder("data"), ignore_errors=True)
 
 
 def _time(name: str, taken: float, target: float) -> Row:

@@ -34,6 +34,7 @@ _HOMES = {
     "Trellis": "api.shown_trellis",
     "Analysis": "api.solving",
     "Store": "api.store",
+    "FeatureChart": "rules.chart",
     "Figure": "draw.figure",
     "Tableau": "draw.tableau",
     "Ranking": "engine.ranking",

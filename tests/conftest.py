@@ -1,10 +1,14 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+# Kernels find their cache on import, so this comes first. It outlasts a run, as compiling them is slow.
+os.environ["GRAPHOT_CACHE"] = str(Path(__file__).parents[1] / ".test-cache")
 
 SHARED = Path(__file__).parents[2] / "shared"
 

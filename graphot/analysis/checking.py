@@ -51,7 +51,7 @@ class Pressure(NamedTuple):
 class Report:
     """`unparsable` are data and inputs without a path, and `unmet` the expectations that fail.
 
-    `inert` and `pressing` are warnings. `candidates` is the count of the input with the largest lattice.
+    `inert`, `pressing` and `unchanged` are warnings, and `notes` those given on reading the files. `candidates` is the count of the input with the largest lattice.
     """
 
     name: str
@@ -66,6 +66,9 @@ class Report:
     unmet: list[GraphotError]
     inert: dict[str, Inertness]
     pressing: list[Pressure]
+    faithfulness: list[str]
+    unchanged: dict[str, list[str]]
+    notes: list[str]
 
     @property
     def passed(self) -> bool:
@@ -78,6 +81,10 @@ class Report:
         """The sizes and the warnings."""
         yield f"{self.name}: {' => '.join(self.levels)}"
         yield f"Constraints: {len(self.constraints):,}" + (f" ({_some(self.constraints)})" if self.constraints else "")
+        if self.constraints:
+            faithful = set(self.faithfulness)
+            markedness = [name for name in self.constraints if name not in faithful]
+            yield f"Markedness: {_some(markedness) or 'none'}. Faithfulness: {_some(self.faithfulness) or 'none'}."
         if self.lattices:
             largest = f"; the largest input has {Decimal(self.candidates):,} candidates" * bool(self.candidates)
             yield f"Lattices: {self.lattices:,}, with {self.arcs:,} arcs in all{largest}"
@@ -90,6 +97,8 @@ class Report:
         for kind, heading in _INERTNESS.items():
             if names := [name for name, found in self.inert.items() if found == kind]:
                 yield f"{heading}: {_some(names)}"
+        for place, segments in self.unchanged.items():
+            yield f"The inventory has no result for these in {place}: {', '.join(segments)}"
         for source, rank, winners, with_more in self.pressing[:SHOWN]:
             yield (
                 f"Presses against the insertion bound: {source}{f' under {rank}' * bool(rank)} gives {_some(winners)}, "
@@ -123,7 +132,8 @@ class _Speaker:
         lattice = self.lattice(forms)
         homes = homes_in(self.spec, lattice.legend, np.unique(lattice.tags.items).tolist())
         settings = self.settings.changed(rank=rank) if rank else self.settings
-        return Evaluation(lattice, starting_ranking(self.spec, settings, homes), self.spec.levels)
+        ranking, open_ended = starting_ranking(self.spec, settings, homes), self.spec.last not in forms
+        return Evaluation(lattice, ranking, self.spec.levels, self.spec.last, open_ended, settings.seed)
 
     def forms(self, evaluation: Evaluation, level: int, most: int = MOST_WINNERS) -> set[str]:
         """What the winners have on a level. Far more than `most` forms are cut short with an ellipsis."""
@@ -133,7 +143,7 @@ class _Speaker:
             return {winner.forms[level] for winner in evaluation.winners} | {"…"}
 
 
-def check(spec: Spec, settings: Settings) -> Report:
+def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
     """Expectations and the insertion bound are tried under the starting ranking. Data need only have a path."""
     unparsable: list[GraphotError] = []
     homes, marked, arcs = declared(spec), dict[str, bool](), list[int]()
@@ -179,6 +189,14 @@ def check(spec: Spec, settings: Settings) -> Report:
         unmet,
         _inert(spec, list(homes), marked, bool(arcs)),
         list(_pressing(speaker, inputs)),
+        [name for name, home in homes.items() if home.mapping],
+        {
+            str(place): segments
+            for level, gen in zip(spec.levels[1:], spec.gens, strict=False)
+            for step in gen
+            for place, segments in step.unchanged(level.inventory).items()
+        },
+        list(notes),
     )
 
 

@@ -14,6 +14,7 @@ from graphot.analysis.space import Space, Witness
 from graphot.engine.jit import kernel, routine
 from graphot.engine.ranking import Ranking
 from graphot.learning.start import SPACING
+from graphot.model.spec import Assignment
 
 WINNER, LOSER = range(2)
 LOWEST = 100.0
@@ -61,7 +62,8 @@ class Rankings(Space):
         """Every constraint is as high as it can be."""
         tiers = self._demoted(conditions)[0]
         places = np.unique(self.strata * (self.size + 1) + tiers, return_inverse=True)[1]
-        return replace(self.start, values=LOWEST + SPACING * (places.max(initial=0) - places))
+        values = LOWEST + SPACING * (places.max(initial=0) - places)
+        return replace(self.start, values=values, unmet=(Assignment("all", float(values.max(initial=LOWEST))),))
 
     def trials(self, plainest: Ranking, conditions: np.ndarray) -> Iterator[tuple[np.ndarray, int | None]]:
         """If no constraint does harm at the top of its tier, then none does anywhere in it."""

@@ -115,8 +115,7 @@ class Evidence:
         """For each lattice of rivals that the data give several answers for, a pair with each answer."""
         lessons, found = self.course.lessons, dict[int, dict[bytes, int]]()
         for (pair, way), answer in np.ndenumerate(self._answers):
-            form = lessons.forms[lessons.form_starts[answer] : lessons.form_starts[answer + 1]]
-            found.setdefault(int(self.attempts[pair, way]), {}).setdefault(form.tobytes(), pair)
+            found.setdefault(int(self.attempts[pair, way]), {}).setdefault(lessons.form(answer).tobytes(), pair)
         return {attempt: list(pairs.values()) for attempt, pairs in found.items() if len(pairs) > 1}
 
     def right(self, ranking: Ranking, pairs: np.ndarray) -> np.ndarray:
@@ -142,7 +141,7 @@ class Evidence:
             settings.check_for_learning()
         except SettingsError:
             settings = Settings(decision=settings.decision)
-        settings = settings.changed(steps=min(settings.steps, MOST_STEPS), check=0, tests=1)
+        settings = settings.changed(steps=min(settings.steps, MOST_STEPS), check=0, tests=1, criterion="error")
         counts = np.bincount(self._rows[pairs], minlength=len(self.course.lessons.tasks)).astype(float)
         schooling = Schooling(self.course.pack, self.course.lessons, counts, 0, start, settings)
         for number in count(1):

@@ -45,7 +45,7 @@ def unviolable(spec: Spec) -> set[str]:
 
     def collect(machine: Machine) -> None:
         tags = map(cascade.shop.legend.tags.__getitem__, np.unique(machine.tags.items).tolist())
-        possible.update(tag.constraint for tag in tags if isinstance(tag, Mark))
+        possible.update(spec.unqualified(tag.constraint) for tag in tags if isinstance(tag, Mark))
 
     def followed(first: Machine, second: Machine) -> Machine:
         if first.states * len(second) + len(first) * second.states > _EFFORT:
@@ -66,4 +66,4 @@ def unviolable(spec: Spec) -> set[str]:
     possible -= {name for name, _ in joined if name not in alone}
     for name, test in joined:
         possible |= {name} if {test.first, test.second} <= possible else set()
-    return declared(spec).keys() - possible
+    return {name for name in declared(spec) if not {name, spec.unqualified(name)} & possible}

@@ -15,11 +15,11 @@ from graphot.analysis.profiles import TooManyError, contending, span
 from graphot.analysis.solution import path_lines, ranking_line
 from graphot.analysis.space import Space, space_of
 from graphot.engine.lattice import Lattice
+from graphot.engine.noise import generator
 from graphot.engine.packing import Packer
 from graphot.engine.ranking import Ranking
 from graphot.graph.paths import Path, distinct_forms, read_paths
 from graphot.learning.course import homes_in
-from graphot.learning.learner import generator
 from graphot.learning.start import starting_ranking
 from graphot.model.errors import LimitError
 from graphot.model.settings import Settings

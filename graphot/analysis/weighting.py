@@ -12,15 +12,19 @@ from itertools import chain, count, islice
 import numpy as np
 from scipy.optimize import linprog, nnls
 
+from graphot.analysis.simplex import NEGATIVE_COST, Verdict, least_weights
 from graphot.analysis.space import Space, Witness
 from graphot.engine.ranking import Ranking
 from graphot.model.errors import LimitError
+from graphot.model.spec import Assignment
 
 SIGNED = ("hg", "maxent")
 """The decision mechanisms under which a weight can be negative."""
 
 NOTHING = 1e-10
-TOO_FINE = "The weights would have to be too far apart to compute with. Try --decision ot."
+FINE = 1e-6
+MOST_WEIGHT = 1e12
+TOO_FINE = "Weights may fit, but they would have to be too far apart to compute with. Try --decision ot."
 
 
 class Weightings(Space):
@@ -64,15 +68,19 @@ class Weightings(Space):
         if not len(conditions):
             return self._nudge
         mixture, distance = self._mixture(conditions)
-        if distance < NOTHING:
+        if distance < NOTHING and _cancels(mixture, conditions):
             return None
         weights = mixture @ conditions
-        if (margin := (conditions @ weights).min()) <= 0:
-            weights, margin = self._least(conditions), 1
+        margin = (conditions @ weights).min()
+        if distance < FINE or margin <= 0:
+            if (least := _exactly(conditions, mixture).weights) is None:
+                return None
+            weights, margin = least, 1
         return weights / margin + self._nudge / (2 * np.abs(conditions).sum(axis=1).max())
 
     def clash(self, conditions: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(self._mixture(conditions)[0] > NOTHING / 1000)
+        mixture = self._mixture(conditions)[0]
+        return _support(mixture) if _cancels(mixture, conditions) else _exactly(conditions, mixture).clash
 
     def viable(self, profiles: np.ndarray, conditions: np.ndarray, most: int) -> np.ndarray:
         def can_win(index: int) -> bool:
@@ -87,18 +95,22 @@ class Weightings(Space):
         """The linear program: the least sum of weights, in which a negative one counts a hundredfold."""
         if not len(conditions):
             return np.zeros(self.size)
-        costs = np.repeat([1, 100], self.size)
+        costs = np.repeat([1, NEGATIVE_COST], self.size)
         solved = linprog(costs, np.hstack([-conditions, conditions]), -np.ones(len(conditions)))
-        if not solved.success:
+        if solved.success and (conditions @ (weights := solved.x[: self.size] - solved.x[self.size :]) > 0.5).all():
+            return weights
+        if (least := _exactly(conditions, self._mixture(conditions)[0]).weights) is None:
             raise LimitError(TOO_FINE)
-        return solved.x[: self.size] - solved.x[self.size :]
+        return least
 
     def plainest(self, conditions: np.ndarray) -> Ranking:
         """Small whole numbers, so that every winner is ahead by at least 1."""
         least = self._least(conditions)
         scales = chain(range(1, 32), (2.0**power for power in count(5)))
         weights = next(whole for scale in scales if (conditions @ (whole := np.round(scale * least)) > 0).all())
-        return replace(self.start, values=np.log(weights) if self._exponential else weights + 0.0)
+        # A constraint that no condition has would get the least weight that there is.
+        unmet = Assignment("all", 0.0 if self.signed or self._exponential else 1.0)
+        return replace(self.start, values=np.log(weights) if self._exponential else weights + 0.0, unmet=(unmet,))
 
     @property
     def _exponential(self) -> bool:
@@ -125,3 +137,20 @@ class Weightings(Space):
             if above[*pair] and (values := witness(partial(reversing, pair))) is not None:
                 above &= values[:, None] > values
         return above
+
+
+def _support(mixture: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(mixture > NOTHING / 1000)
+
+
+def _cancels(mixture: np.ndarray, conditions: np.ndarray) -> bool:
+    """A mixture can be near zero merely because its parts are small. A true clash cancels in every column."""
+    shares, rows = mixture[_support(mixture)], conditions[_support(mixture)]
+    return bool((np.abs(shares @ rows) <= 1e-9 * (shares @ np.abs(rows))).all())
+
+
+def _exactly(conditions: np.ndarray, mixture: np.ndarray) -> Verdict:
+    verdict = least_weights(conditions, _support(mixture))
+    if verdict.weights is not None and np.abs(verdict.weights).max(initial=0) > MOST_WEIGHT:
+        raise LimitError(TOO_FINE)
+    return verdict

@@ -6,15 +6,13 @@ the winner names the constraint, however many candidates there are.
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
-from graphot.engine.elimination import ROUNDING, weight_of
-from graphot.engine.ranking import Ranking
+from graphot.engine.costs import verdict
 from graphot.engine.tags import Mark
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.paths import Path
@@ -23,41 +21,14 @@ from graphot.model.errors import NoPathError
 from graphot.model.levels import Level
 
 
-def weights_of(ranking: Ranking) -> dict[str, float]:
-    """What a mark counts for within its tier: 1 under OT."""
-    if ranking.decision == "ot":
-        return dict.fromkeys(ranking.names, 1.0)
-    weigh, decision = weight_of.py_func, ranking.judge.decision  # type: ignore[attr-defined]
-    return {name: weigh(decision, value) for name, value in zip(ranking.names, ranking.values.tolist(), strict=True)}
-
-
-class Verdict(NamedTuple):
-    """The highest tier that tells two paths apart, and how much worse the first path does on it."""
-
-    tier: int
-    excess: float
-
-
-def verdict(path: Path, winner: Path, tiers: Sequence[Sequence[str]], weights: dict[str, float]) -> Verdict | None:
-    """None if they tie. Marks cancel before they are weighed, so that a huge shared weight hides nothing."""
-    for number, tier in enumerate(tiers):
-        terms = [weights[name] * difference(path, winner, name) for name in tier]
-        if abs(excess := math.fsum(terms)) > ROUNDING * sum(map(abs, terms)):
-            return Verdict(number, excess)
-    return None
-
-
-def difference(path: Path, other: Path, constraint: str) -> int:
-    return path.violations.get(constraint, 0) - other.violations.get(constraint, 0)
-
-
 @dataclass(frozen=True, repr=False)
 class WhyNot:
     """`path` is the best path that has the form, if there is one.
 
     Where the form loses, `constraints` are those that eliminate it, the weightiest first, and `level` is where the
     first of them gives its marks. Where it is impossible, `level` is the one that no sub-GEN could take it to.
-    `sub_gen` names the mapping into that level, if the cause lies there.
+    `sub_gen` names the mapping into that level, if the cause lies there. Under MaxEnt, `probability` is that of all
+    paths that have the form, and it can lose although no constraint prefers the winner's best path to its own.
     """
 
     outcome: Literal["wins", "ties", "loses", "impossible"]
@@ -67,6 +38,7 @@ class WhyNot:
     constraints: list[str] = field(default_factory=list)
     level: str | None = None
     sub_gen: str | None = None
+    probability: float | None = None
 
     @property
     def constraint(self) -> str | None:
@@ -81,7 +53,7 @@ class WhyNot:
 def impossible(name: str, whole: Evaluation, error: NoPathError, listed: bool) -> WhyNot:
     sub_gen = None if listed or not error.level else _mapping(whole.levels, error.level)
     reason = f"{name} is not a candidate. {error.message}"
-    return WhyNot("impossible", reason, whole.best(1)[0], level=whole.levels[error.level].name, sub_gen=sub_gen)
+    return WhyNot("impossible", reason, whole.contestants(1)[0], level=whole.levels[error.level].name, sub_gen=sub_gen)
 
 
 def is_outsider(whole: Evaluation, part: Evaluation) -> bool:
@@ -89,22 +61,44 @@ def is_outsider(whole: Evaluation, part: Evaluation) -> bool:
 
     That can happen because any input can be parsed, while comprehension searches only the known ones.
     """
-    path, weights = part.best(1)[0], weights_of(whole.ranking)
-    found = verdict(path, whole.best(1)[0], whole.ranking.pools(weights), weights)
-    return bool(found and found.excess < 0) or not path.violations.keys() <= weights.keys()
+    path = part.best(1)[0]
+    found = verdict(path.violations, whole.best(1)[0].violations, whole.ranking)
+    return bool(found and found.excess < 0) or not path.violations.keys() <= whole.ranking.index.keys()
 
 
-def why_not(name: str, whole: Evaluation, part: Evaluation) -> WhyNot:
-    """`part` has those paths of `whole` that have the form, under the same ranking."""
-    ranking, winner, path = whole.ranking, whole.best(1)[0], part.best(1)[0]
-    tiers, weights = ranking.pools({*path.violations, *winner.violations}), weights_of(ranking)
-    found = verdict(path, winner, tiers, weights)
-    if found is None:
-        if part.ties >= whole.ties:
-            return WhyNot("wins", f"{name} does win.", winner, path)
-        return WhyNot("ties", f"{name} ties: it has {part.ties:,} of the {whole.ties:,} optimal paths.", winner, path)
-    harm = {c: weights[c] * difference(path, winner, c) for tier in tiers for c in tier}
-    against = sorted((c for c in tiers[found.tier] if harm[c] > 0), key=lambda c: -harm[c])
+def why_not(name: str, whole: Evaluation, part: Evaluation, forms: Mapping[int, str]) -> WhyNot:
+    """`part` has those paths of `whole` that have the `forms`, under the same ranking."""
+    winner, path = whole.contestants(1)[0], part.best(1)[0]
+    if not whole.adds_up:
+        tied = verdict(path.violations, winner.violations, whole.ranking) is None
+        return _winning(name, whole, winner, path, part.ties) if tied else _losing(name, whole, winner, path)
+    probability, output = whole.probability(forms), winner.form_on(whole.levels[whole.answer])
+    if winning := replace(whole, lattice=whole.optimal, open_ended=False).having(forms):
+        answer = _winning(name, whole, winner, winning.best(1)[0], winning.candidates)
+        chances = f"Its probability is {probability:.4g}."
+    else:
+        answer = _losing(name, whole, winner, path)
+        rival = whole.levels[whole.answer].bracketed(output)
+        chances = f"Its probability is {probability:.4g}, and that of {rival} is {whole.outputs[output]:.4g}."
+    caveats = "".join(f" ({caveat})" for caveat in whole.caveats())
+    return replace(answer, reason=f"{answer.reason}\n{chances}{caveats}", probability=probability)
+
+
+def _winning(name: str, whole: Evaluation, winner: Path, path: Path, ties: int) -> WhyNot:
+    if ties >= whole.ties:
+        return WhyNot("wins", f"{name} does win.", winner, path)
+    return WhyNot("ties", f"{name} ties: it has {ties:,} of the {whole.ties:,} optimal paths.", winner, path)
+
+
+def _losing(name: str, whole: Evaluation, winner: Path, path: Path) -> WhyNot:
+    ranking, weights = whole.ranking, whole.ranking.weights
+    found = verdict(path.violations, winner.violations, ranking)
+    if found is None or found.excess < 0:
+        reason = f"{name} has a path that costs no more than the winner's, but the winner's paths add up to more."
+        return WhyNot("loses", reason, winner, path)
+    names = (name for tier in ranking.pools({*path.violations, *winner.violations}) for name in tier)
+    harm = {constraint: weights[constraint] * path.excess(winner, constraint) for constraint in names}
+    against = sorted((c for c in found.tier if harm[c] > 0), key=lambda c: -harm[c])
     home = _home(against[0], whole)
     level, sub_gen = whole.levels[home.level].name, _mapping(whole.levels, home.level) if home.mapping else None
     where = f"in {sub_gen}" if sub_gen else f"on {level}"

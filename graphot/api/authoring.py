@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from graphot.analysis.checking import Report
     from graphot.api.grammar import Grammar
     from graphot.graph.survey import Surveys
+    from graphot.rules.chart import FeatureChart
 
 
 class AuthoringHelp:
@@ -21,7 +22,14 @@ class AuthoringHelp:
         from graphot.analysis.checking import check
 
         grammar = cast("Grammar", self)
-        return check(grammar.spec, grammar.settings.changed(**settings))
+        return check(grammar.under(**settings).spec, grammar.settings.changed(**settings), grammar.files.notes)
+
+    def features(self, query: str | None = None) -> FeatureChart:
+        """The values of all segments, or of those that a segment, a class or a bundle stands for."""
+        from graphot.rules.chart import chart_for
+
+        spec = cast("Grammar", self).written
+        return chart_for(spec.levels[0].inventory, spec.classes, query)
 
     def gen(
         self, form: str, *, start: str | None = None, until: str | None = None, sample: int = 10, seed: int = 0

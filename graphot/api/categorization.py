@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphot.engine.lattice import Lattice
+from graphot.engine.noise import generator
+from graphot.engine.speech import drawn_paths
 from graphot.graph.paths import read_paths
 from graphot.learning.course import parse_request
-from graphot.learning.learner import generator
-from graphot.learning.speech import drawn_paths
 from graphot.model.data import Request
 from graphot.model.errors import NoPathError, SettingsError
 from graphot.model.levels import Continuum, find_level
@@ -145,8 +145,8 @@ def _frames(forms: Iterable[str], scale: Continuum) -> list[Frame]:
 class _Stimulus:
     def __init__(self, run: Run, lattice: Lattice, frame: Frame, level: int, top: int) -> None:
         self.lattice, self.frame, self.levels = lattice, frame, run.grammar.written.levels
-        self.level, self.top, start = level, top, run.result.start
-        self.start = run.grammar.ranking(start, lattice, start=run.settings.start)
+        self.level, self.top, start = level, top, run.trained(run.result.start.values)
+        self.start = run.grammar.ranking(start, lattice)
         self.met = [index for index, name in enumerate(self.start.names) if name in start.index]
         self.columns = [start.index[self.start.names[index]] for index in self.met]
         self.categories: dict[tuple[int, ...], str] = {}
@@ -156,7 +156,9 @@ class _Stimulus:
         values = self.start.values.copy()
         values[self.met] = learned[self.columns]
         counts: Counter[str] = Counter()
-        for arcs, count in drawn_paths(self.lattice, replace(self.start, values=values), noise, draws, rng).items():
+        for arcs, count in drawn_paths(
+            self.lattice, replace(self.start, values=values, noise=noise), draws, rng
+        ).items():
             if arcs not in self.categories:
                 (path,) = read_paths(self.lattice, [arcs], self.levels)
                 names = [name for name in path.forms[self.level - self.top].split() if name not in self.frame]

@@ -19,7 +19,7 @@ from graphot.learning.course import MOST_READINGS, homes_in, parse_request
 from graphot.model.constraints import Constraint
 from graphot.model.data import Request
 from graphot.model.errors import LimitError, RuleError, SettingsError
-from graphot.model.files import Files
+from graphot.model.files import Files, Reading
 from graphot.model.levels import Level
 from graphot.model.selection import declared
 from graphot.model.spec import Assignment, Order, Spec, Tableaus
@@ -46,6 +46,9 @@ def convert(
     inputs: Sequence[str] = (),
     ranking: Values = None,
     limit: int = CANDIDATES,
+    sheet: str | None = None,
+    pool: bool = False,
+    rewards: bool = False,
     **settings: Any,
 ) -> Conversion:
     """Write a grammar, or a file of data, in the `format` that is named or that the target's extension shows.
@@ -56,9 +59,9 @@ def convert(
     settings = {name: value for name, value in settings.items() if value is not None}
     for_tableaus = bool(inputs or settings) or ranking is not None
     if not isinstance(source, Grammar):
-        file, files = os.fspath(source), Files()
+        file, files = os.fspath(source), Files(reading=Reading(sheet, pool, rewards))
         try:
-            source = load(file)
+            source = load(file, sheet=sheet, pool=pool, rewards=rewards)
         except (formats.OnlyDataError, RuleError) as error:
             # A list of overt forms has no columns to be recognised by, so it was tried as a rule file.
             if isinstance(error, RuleError) and not (files.exists(file) and formats.is_list(files, file)):
@@ -69,7 +72,7 @@ def convert(
             data, name = formats.read_data(files, file, _PLAIN_LEVELS), formats.format_of(target, format, data=True)
             return Conversion(name, {"data": len(data)}, formats.write_data(data, _PLAIN_LEVELS, target, name))
     refuse_overwriting(source.sources, target)
-    name = formats.format_of(target, format)
+    source, name = source.under(ranking, **settings), formats.format_of(target, format)
     if name in formats.DATA_FORMATS:
         if for_tableaus:
             raise SettingsError(f"{name} holds only data, so there are no inputs or ranking to choose.")
@@ -115,7 +118,10 @@ def _listed(
         data=tuple(data),
         expectations=tuple(expected),
         settings=spec.settings.changed(**changes).changed(rank="", strata="", decision=ranking.decision),
+        short_names={short: name for short, name in spec.short_names.items() if name in homes},
     )
+    if ranking.noise != listed.settings.noise:
+        listed = replace(listed, settings=listed.settings.changed(noise=ranking.noise))
     return _ranked(listed, ranking), notes
 
 

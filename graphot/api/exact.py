@@ -37,7 +37,7 @@ class ExactAnswers:
         from graphot.api.solving import solve
 
         grammar = cast("Grammar", self)
-        return solve(grammar, grammar.data, all, limit, commonest, seconds, **settings)
+        return solve(grammar.under(**settings), grammar.data, all, limit, commonest, seconds, **settings)
 
     def solve_each(
         self,
@@ -55,7 +55,7 @@ class ExactAnswers:
 
         grammar = cast("Grammar", self)
         sets = data_sets(grammar, data, by)
-        whole = grammar.using([datum for own in sets.values() for datum in own])
+        whole = grammar.using([datum for own in sets.values() for datum in own]).under(**settings)
         return {name: solve(whole, own, all, limit, commonest, seconds, **settings) for name, own in sets.items()}
 
     def typology(
@@ -67,7 +67,7 @@ class ExactAnswers:
         """
         from graphot.api.solving import typology
 
-        return typology(cast("Grammar", self), inputs, hidden, limit, **settings)
+        return typology(cast("Grammar", self).under(**settings), inputs, hidden, limit, **settings)
 
     def contenders(self, form: str, *, limit: int | None = None, **settings: Any) -> list[Contender]:
         """The candidates of an input that are not harmonically bounded; at most `limit` of them."""

@@ -35,6 +35,7 @@ class Experiment(list[Run]):
             | {key: own[key] for key in differing}
             | figures(run)
             | ({"held_out_error": run.held_out_error} if tested else {})
+            | ({"mean_distance": run.mean_distance} if any(map(varies, self)) else {})
             for position, (run, own) in enumerate(zip(self, about, strict=True), 1)
         ]
 
@@ -62,6 +63,11 @@ def _conditions(run: Run) -> dict[str, Any]:
         "after": run.parent and run.parent.number,
         **settings,
     }
+
+
+def varies(run: Run) -> bool:
+    """Whether the run has a distance that is not just its error."""
+    return run.mean_distance is not None and any(learner.distance != learner.error for learner in run.learners)
 
 
 def figures(run: Run) -> dict[str, Any]:

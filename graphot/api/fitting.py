@@ -8,6 +8,8 @@ import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,19 +19,29 @@ from graphot.analysis.evidence import Evidence
 from graphot.analysis.maxent import Likelihood, Optimum, Prior, optimum
 from graphot.api.grammar import Grammar
 from graphot.api.run import Run
+from graphot.engine.elimination import Work
+from graphot.engine.noise import generator
 from graphot.engine.ranking import Ranking
-from graphot.learning.learner import generator
+from graphot.engine.sampling import expectations
+from graphot.learning.cache import course_for
+from graphot.learning.distance import Questions, likeliest_answers
 from graphot.learning.population import cores
 from graphot.learning.results import Learner, Result
 from graphot.learning.start import starting_ranking
+from graphot.learning.trained import ranking_with
+from graphot.model import limits
+from graphot.model.data import inputs_of
 from graphot.model.errors import SettingsError
 from graphot.model.files import Files
-from graphot.model.selection import select
+from graphot.model.selection import check_groups, select
+from graphot.model.settings import Settings
+from graphot.model.spec import Assignment
 
 Priors = str | os.PathLike[str] | Mapping[str, tuple[float, float]]
 """A file or a mapping that gives constraints, families or groups a mean and a spread."""
 
 RESTARTS = 4
+MOST_RESTARTS = 10_000
 CHEAP_ARCS = 200_000
 RESTART_SPREAD = 5.0
 MOST_WEIGHT = 1e6
@@ -47,8 +59,7 @@ class Options:
     def __post_init__(self) -> None:
         _check_prior(self.mean, self.sd, "The prior")
         for name, least in (("folds", 0), ("restarts", 0), ("iterations", 1)):
-            if not isinstance(value := getattr(self, name) or 0, int) or value < least:
-                raise SettingsError(f"{name} is a whole number of at least {least}, not {value}.")
+            limits.check_count(name, getattr(self, name), MOST_RESTARTS if name == "restarts" else limits.COUNT, least)
         if self.folds == 1:
             raise SettingsError("Cross-validation needs at least 2 folds.")
 
@@ -87,6 +98,13 @@ class Fit(Run):
         """The probability of each of the grammar's data, given its input."""
         return self.details["probabilities"]
 
+    @cached_property
+    def _unmet(self) -> tuple[Assignment, ...]:
+        """With no data to move it, a weight stays at its prior's mean."""
+        options = self.details["options"]
+        means = [("all", options["mean"]), *((target, mean) for target, (mean, _) in options["priors"].items())]
+        return tuple(Assignment(target, mean if options["negative"] else max(mean, 0)) for target, mean in means)
+
     def __repr__(self) -> str:
         return f"<Fit of {self.grammar.name}: log-likelihood {self.log_likelihood:.6g}, error {self.error:.1%}>"
 
@@ -102,16 +120,17 @@ def fit(
 ) -> Fit:
     if changes.get("decision", "maxent") != "maxent":
         raise SettingsError(f"fit finds weights for maxent, not for {changes['decision']}. Try solve or learn.")
-    if jobs is not None and jobs < 1:
-        raise SettingsError(f"jobs is at least 1, not {jobs}.")
+    limits.check_count("jobs", jobs, limits.JOBS)
     settings = grammar.settings.changed(**changes).changed(decision="maxent", learners=1, noise=0, held_out=0)
     evidence = Evidence(grammar.spec, grammar.course(settings.direction), settings.direction, grammar.data)
     start = starting_ranking(grammar.written, settings, evidence.homes)
-    own = _own_priors(grammar, evidence, priors, variances)
-    prior, counts = _prior(start, options, own), np.array([datum.count for datum in grammar.data])
+    own = _own_priors(grammar, priors, variances)
+    selected = {name: pair for target, pair in own.items() for name in select(grammar.written, target, evidence.homes)}
+    prior, counts = _prior(start, options, selected), np.array([datum.count for datum in grammar.data])
     folds = _folds(evidence, options.folds, settings.seed)
     restarts = _restarts(evidence) if options.restarts is None else options.restarts
-    options, fits = replace(options, restarts=restarts), (options.folds + 1) * (restarts + 1)
+    induced = grammar.written.lexicon.induce
+    options, fits = replace(options, restarts=restarts), ((0 if induced else options.folds) + 1) * (restarts + 1)
     starts = [
         prior.means,
         *(prior.means + RESTART_SPREAD * generator(settings.seed, 1).random((restarts, len(prior.means)))),
@@ -131,16 +150,22 @@ def fit(
         logs = likelihood.logs(fitted.weights)
         held = logs.copy()
         for fold in range(options.folds):
-            held[folds == fold] = likelihood.logs(best(counts * (folds != fold)).weights)[folds == fold]
+            if induced:
+                held[folds == fold] = _apart(grammar, folds == fold, replace(options, folds=0), own, jobs, settings)
+            else:
+                held[folds == fold] = likelihood.logs(best(counts * (folds != fold)).weights)[folds == fold]
         shares = likelihood.shares(fitted.weights)[:, 0]
     if not all(each.converged for each in found):
         logging.getLogger("graphot").warning(
             "The fit was still improving after %s iterations. Allow it more with --iterations.", options.iterations
         )
     free, tokens = int((prior.lows < prior.highs).sum()), float(counts.sum())
-    figures = _figures(logs, counts)
+    figures, lessons = _figures(logs, counts), grammar.course(settings.direction).lessons
+    questions = Questions.of(lessons, counts)
+    distance = questions.exact_distance(np.exp(logs)) if questions.vary else figures["error"]
     details: dict[str, object] = {
         **figures,
+        "distance": distance,
         "aic": 2 * free - 2 * figures["log_likelihood"],
         "bic": free * math.log(tokens) - 2 * figures["log_likelihood"],
         "parameters": free,
@@ -159,10 +184,13 @@ def fit(
         1,
         fitted.weights,
         figures["error"],
-        success=figures["error"] < settings.success,
+        success=(distance if settings.criterion == "distance" else figures["error"]) < settings.success,
+        distance=distance,
         held_out_error=_figures(held, counts)["error"] if options.folds else None,
         paths=evidence.best_parses(ranking, pairs),
-        produced=evidence.right(ranking, pairs),
+        produced=likeliest_answers(
+            evidence.course.pack, evidence.course.lessons, ranking, evidence.right(ranking, pairs)
+        ),
     )
     start = replace(start, values=prior.means.clip(prior.lows, prior.highs))
     return Fit(grammar, Result("fit", settings.changed(steps=0), start, grammar.data, (), [learner], details))
@@ -180,23 +208,45 @@ def _finite(number: float) -> float | None:
 
 def _figures(logs: np.ndarray, counts: np.ndarray) -> dict[str, float]:
     error = counts @ -np.expm1(logs).mean(axis=1) / counts.sum()
-    return {"log_likelihood": float(counts @ logs.sum(axis=1)), "error": float(error)}
+    possible = np.isfinite(logs).all(axis=1)
+    figures = {"log_likelihood": float(counts[possible] @ logs[possible].sum(axis=1)), "error": float(error)}
+    return figures if possible.all() else figures | {"pathless": int((~possible).sum())}
 
 
-def _own_priors(
-    grammar: Grammar, evidence: Evidence, priors: Priors | None, variances: bool
-) -> dict[str, tuple[float, float]]:
-    """The mean and standard deviation of each constraint that the priors select."""
+def _apart(
+    grammar: Grammar, held: np.ndarray, options: Options, priors: Priors, jobs: int | None, settings: Settings
+) -> np.ndarray:
+    """The log-probabilities of the held-out data, with a lexicon that is induced without them."""
+    test = list(compress(grammar.data, held))
+    rest = grammar.using(compress(grammar.data, ~held))._changed(further_inputs=inputs_of(test))
+    ranking = fit(rest, options, priors, False, jobs, lambda _: None, **asdict(settings)).ranking()
+    course = course_for(rest.spec, test, settings.direction)
+    tasks, work = course.lessons.tasks[len(rest.data) :], Work.sized_for(course.pack)
+    records, masses = (
+        ranking_with(rest.written, course.homes, ranking, {}).records(),
+        np.empty(len(course.pack.log_counts)),
+    )
+    expectations(course.pack, np.arange(len(masses)), np.zeros(len(masses)), records, work, masses, np.zeros(0))
+    logs = (masses[tasks["parse"]] - masses[course.lessons.readings["lattice"][tasks["first"]]]).clip(max=0)
+    return np.where(tasks["end"] > tasks["first"], logs, -np.inf)
+
+
+def _own_priors(grammar: Grammar, priors: Priors | None, variances: bool) -> dict[str, tuple[float, float]]:
+    """A mean and a standard deviation for each constraint, family or group that has its own."""
     if priors is None and variances:
         raise SettingsError(
             "--variances says how to read a file of priors, and there is none. --sd is never a variance."
         )
-    given = formats.read_priors(Files(), os.fspath(priors)) if isinstance(priors, str | os.PathLike) else priors or {}
+    if isinstance(priors, str | os.PathLike):
+        priors, variances = (
+            formats.read_priors(Files(reading=grammar.files.reading), os.fspath(priors), variances),
+            False,
+        )
     own: dict[str, tuple[float, float]] = {}
-    for target, (mean, spread) in given.items():
+    for target, (mean, spread) in (priors or {}).items():
         _check_prior(mean, spread, f"The prior of '{target}'")
-        names = select(grammar.written, target, evidence.homes)
-        own |= dict.fromkeys(names, (float(mean), math.sqrt(spread) if variances else float(spread)))
+        own[target] = float(mean), math.sqrt(spread) if variances else float(spread)
+    check_groups(grammar.written, own, None)
     return own
 
 

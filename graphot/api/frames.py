@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from graphot.engine.noise import generator
+from graphot.engine.speech import drawn_paths
+from graphot.graph.evaluation import Evaluation
 from graphot.graph.paths import read_paths
-from graphot.learning.learner import generator
-from graphot.learning.speech import drawn_paths
 from graphot.learning.summary import ranks
+from graphot.model import limits
 from graphot.model.data import Request
 from graphot.model.errors import NoPathError, SettingsError
 
@@ -102,8 +104,10 @@ def outputs(run: Run, learner: int | None, draws: int | None) -> list[Output]:
     draws = min(max(1_000_000 // len(observed), 200), 100_000) if draws is None else draws
     if draws < 1:
         raise SettingsError("A distribution needs at least one draw.")
+    limits.check_count("draws", draws, limits.DRAWS)
     each, rng, rows = -(-draws // len(speakers)), generator(settings.seed), []
-    compiler = grammar.compiler(*(request for request, _ in observed))
+    compiler, levels = grammar.compiler(*(request for request, _ in observed)), grammar.written.levels
+    total = len(speakers) * (each if settings.noise else 1)
     for (request, held_out), counts in observed.items():
         said: Counter[str] = Counter()
         try:
@@ -112,13 +116,16 @@ def outputs(run: Run, learner: int | None, draws: int | None) -> list[Output]:
             pass  # A held-out input may have a word that the learners never met.
         else:
             for ranking in speakers:
-                drawn.update(drawn_paths(lattice, ranking, settings.noise, each, rng))
-            for path, times in zip(read_paths(lattice, drawn, grammar.written.levels), drawn.values(), strict=True):
+                if settings.noise:
+                    drawn.update(drawn_paths(lattice, ranking, each, rng))
+                else:
+                    evaluation = Evaluation(lattice, ranking, levels, request.top if side else request.bottom)
+                    rare = counts.keys() - evaluation.outputs.keys()
+                    said.update(evaluation.outputs | {f: evaluation.probability({evaluation.answer: f}) for f in rare})
+            for path, times in zip(read_paths(lattice, drawn, levels), drawn.values(), strict=True):
                 said[path.forms[-1 - side]] += times
         rows += [
-            Output(
-                request.given[0][1], form, counts[form] / counts.total(), said[form] / max(said.total(), 1), held_out
-            )
+            Output(request.given[0][1], form, counts[form] / counts.total(), said[form] / total, held_out)
             for form in sorted(counts | said, key=lambda form: (-counts[form], -said[form]))
         ]
     return rows

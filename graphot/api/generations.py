@@ -14,12 +14,13 @@ from graphot.api.frames import frame
 from graphot.api.grammar import Grammar
 from graphot.api.run import Run
 from graphot.engine.lattice import Lattice
+from graphot.engine.noise import generator
 from graphot.engine.ranking import Ranking
+from graphot.engine.speech import drawn_paths
 from graphot.graph.paths import read_paths
 from graphot.learning.course import tidied
-from graphot.learning.learner import generator
 from graphot.learning.population import Progress
-from graphot.learning.speech import drawn_paths
+from graphot.model import limits
 from graphot.model.data import Datum, Request
 from graphot.model.errors import NoPathError, SettingsError
 from graphot.model.levels import Level
@@ -118,6 +119,8 @@ def iterate(
     spec, changed = grammar.written, grammar.settings.changed(learners=1).changed(**settings)
     if generations < 1 or chains < 1 or not 1 <= tokens <= MOST_TOKENS:
         raise SettingsError(f"Iterated learning needs a generation, a chain, and from 1 to {MOST_TOKENS:,} tokens.")
+    limits.check_count("generations", generations)
+    limits.check_count("chains", chains)
     if not all(datum.input for datum in spec.data):
         raise SettingsError("Speakers need something to say, so each datum must have an input as well as an output.")
     if not 0 <= transmission_noise < math.inf:
@@ -147,7 +150,7 @@ def iterate(
 
 def spoken(run: Run, lattice: Lattice, ranking: Ranking, draws: int, rng: np.random.Generator) -> Counter[str]:
     """How often a speaker says each output of a lattice, under the run's noise."""
-    drawn, said = drawn_paths(lattice, ranking, run.settings.noise, draws, rng), Counter[str]()
+    drawn, said = drawn_paths(lattice, ranking, draws, rng), Counter[str]()
     for path, count in zip(read_paths(lattice, drawn, run.grammar.written.levels), drawn.values(), strict=True):
         said[path.forms[-1]] += count
     return said

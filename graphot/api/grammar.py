@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import os
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -20,17 +21,19 @@ from graphot.engine.ranking import Ranking
 from graphot.gen.compiler import Compiler, seeds_for
 from graphot.gen.flat import FlatCompiler
 from graphot.gen.induction import lexical_level
-from graphot.graph.paths import read_paths
+from graphot.graph.evaluation import MOST_FORMS
 from graphot.learning.cache import course_for, settled_spec
 from graphot.learning.course import Course, homes_in
-from graphot.learning.start import starting_ranking
-from graphot.model.constraints import FIELD, Home, matcher
+from graphot.learning.start import constraints_apart
+from graphot.learning.trained import as_trained, check_constraints, ranking_with, settings_with
+from graphot.model import limits
+from graphot.model.constraints import FIELD, Home
 from graphot.model.data import Datum, Lexicon, Request
 from graphot.model.errors import DataError, Place, RuleError, SettingsError
-from graphot.model.files import Files
+from graphot.model.files import Files, Reading
 from graphot.model.levels import find_level
 from graphot.model.operators import Transduce
-from graphot.model.selection import declared, select
+from graphot.model.selection import declared
 from graphot.model.settings import Settings
 from graphot.model.spec import Spec
 from graphot.rules.extension import locate
@@ -51,9 +54,13 @@ def load(
     data: Data | None = None,
     lexicon: LexiconSource | None = None,
     induce_from: Data | None = None,
+    *,
+    sheet: str | None = None,
+    pool: bool = False,
+    rewards: bool = False,
 ) -> Grammar:
     """The grammar in a rule file or another program's file, or the bundled grammar of that name."""
-    files = Files()
+    files = Files(reading=Reading(sheet, pool, rewards))
     return Grammar.read(locate(os.fspath(name), files), files).using(data, lexicon, induce_from)
 
 
@@ -68,7 +75,11 @@ class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
     `sources` names every file that it was read from, data and lexicon included.
     """
 
-    def __init__(self, written: Spec, file: str, files: Files, sources: Iterable[str] = ()) -> None:
+    def __init__(
+        self, written: Spec, file: str, files: Files, sources: Iterable[str] = (), given: Iterable[str] = ()
+    ) -> None:
+        self._given = frozenset(given)
+        self._variants: dict[object, Grammar] = {}
         self.written, self.file, self.files, self.sources = written, file, files, {*files.contents, *sources}
         self._compilers: deque[Compiler] = deque(maxlen=8)
         self._courses: dict[str, Course] = {}
@@ -88,15 +99,44 @@ class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
                 f"The grammar {spec.name} has no use for a lexicon: none of its sub-GENs has 'look up'."
             )
         if data is not None:
-            spec = replace(spec, data=data_from(data, spec))
+            spec = replace(spec, data=data_from(data, spec, self.files.reading))
         if lexicon is not None:
-            spec = replace(spec, lexicon=replace(spec.lexicon, entries=lexicon_from(lexicon), induce=False))
+            spec = replace(
+                spec, lexicon=replace(spec.lexicon, entries=lexicon_from(lexicon, self.files.reading), induce=False)
+            )
         if induce_from is not None:
             if not spec.lexicon.induce:
                 raise SettingsError("Pairs to induce from are of no use where the lexicon is listed.")
-            spec = replace(spec, lexicon=replace(spec.lexicon, evidence=data_from(induce_from, spec)))
+            spec = replace(
+                spec, lexicon=replace(spec.lexicon, evidence=data_from(induce_from, spec, self.files.reading))
+            )
         named = (os.fspath(given) for given in (data, lexicon, induce_from) if isinstance(given, str | os.PathLike))
-        return Grammar(spec, self.file, self.files, [*self.sources, *named])
+        given = [name for name, part in (("data", data), ("lexicon", lexicon)) if part is not None]
+        return Grammar(spec, self.file, self.files, [*self.sources, *named], [*self._given, *given])
+
+    def _changed(self, **parts: Any) -> Grammar:
+        if all(getattr(self.written, name) == part for name, part in parts.items()):
+            return self
+        return Grammar(replace(self.written, **parts), self.file, self.files, self.sources, self._given)
+
+    def under(self, ranking: Values = None, **settings: Any) -> Grammar:
+        """The grammar as a ranking was trained on it, and with a constraint for each stratum that a name is in."""
+        trained = ranking if isinstance(ranking, Ranking) else None
+        training = trained and trained.training
+        apart = self.written.apart | constraints_apart(self.written, settings_with(self.written, trained, settings))
+        apart |= training.spec.apart if training else {}
+        key = training, trained and trained.names, *apart
+        if key not in self._variants:
+            if trained:
+                check_constraints(self.written, trained)
+            spec = self.written
+            if training and training.spec is not vars(self).get("spec"):
+                spec = as_trained(spec, training.spec, self._given, lambda: self.lexicon)
+            if len(self._variants) >= 8:
+                self._variants.clear()
+            parts = {"data": spec.data, "lexicon": spec.lexicon, "further_inputs": spec.further_inputs}
+            self._variants[key] = self._changed(**parts, apart=apart)
+        return self._variants[key]
 
     def with_gen(self, level: str, fst: Any) -> Grammar:
         """The same grammar with a `pynini.Fst` as its sub-GEN into a level."""
@@ -104,7 +144,10 @@ class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
         if not index or not gens:
             raise RuleError(f"No sub-GEN leads to the level {level}.")
         gens[index - 1] = (Transduce(Place("the transducer"), fst.copy()),)
-        return Grammar(replace(self.written, gens=tuple(gens)), self.file, self.files, self.sources)
+        if idle := [c.name for c in self.written.constraints if c.home == Home(index, True)]:
+            message = "A transducer from Python gives no marks, so these are never violated: %s."
+            logging.getLogger("graphot").warning(message, ", ".join(dict.fromkeys(idle)))
+        return self._changed(gens=tuple(gens))
 
     @cached_property
     def spec(self) -> Spec:
@@ -198,33 +241,12 @@ class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
 
     def ranking(self, values: Values = None, lattice: Lattice | None = None, **settings: Any) -> Ranking:
         """The starting ranking under these settings, for the constraints of a lattice or else of the whole grammar."""
-        spec, changed = self.written, self.settings.changed(**settings)
-        homes = (
-            self.homes if lattice is None else homes_in(spec, lattice.legend, np.unique(lattice.tags.items).tolist())
-        )
-        if not isinstance(values, Ranking):
-            given = {} if values is None else values_from(values)
-            for name in given:
-                select(spec, name, homes)
-            return starting_ranking(spec, changed, homes, given)
-        if not any(name in values.index for name in homes):
-            self.refuse_foreign(values)
-        changed = changed.changed(decision=settings.get("decision") or values.decision)
-        ranking = starting_ranking(spec, changed, homes, dict(zip(values.names, values.values.tolist(), strict=True)))
-        if settings.get("strata"):
-            return ranking
-        # A constraint that the learner has not met joins the stratum of those at home on its level.
-        strata = {name: int(values.strata[values.index[name]]) for name in homes if name in values.index}
-        by_home = {homes[name]: stratum for name, stratum in strata.items()}
-        return replace(
-            ranking, strata=np.array([strata.get(name, by_home.get(home, 0)) for name, home in homes.items()], int)
-        )
-
-    def refuse_foreign(self, ranking: Ranking) -> None:
-        """A ranking without any of this grammar's constraints would change nothing, and nobody would notice."""
-        families = [matcher(constraint.name) for constraint in self.written.constraints]
-        if ranking.names and not any(family.fullmatch(name) for family in families for name in ranking.names):
-            raise SettingsError(f"That ranking is of another grammar: it has none of {self.name}'s constraints.")
+        if lattice is None:
+            homes = (grammar := self.under(values, **settings)).homes
+        else:
+            grammar, homes = self, homes_in(self.written, lattice.legend, np.unique(lattice.tags.items).tolist())
+        given = values if values is None or isinstance(values, Ranking) else values_from(values)
+        return ranking_with(grammar.written, homes, given, settings)
 
     def evaluate(
         self,
@@ -237,14 +259,21 @@ class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
         ranking: Values = None,
         **settings: Any,
     ) -> Evaluation:
-        """The optimal paths of a form, a pair or a trellis, without noise. Settings override the file's."""
+        """The optimal paths of a form, a pair or a trellis. Settings override the file's and the ranking's."""
+        grammar, seed = self.under(ranking, **settings), settings_with(self.written, ranking, settings).seed
         if isinstance(form, str) or not hasattr(form, "edges"):
-            lattice, levels = self.lattice(self.request(form, to, start, until, via)), self.written.levels
+            request = self.request(form, to, start, until, via)
+            lattice, levels = grammar.lattice(request), self.written.levels
+            first = 0 if start is None else find_level(levels, start)
+            answer = request.bottom if first == request.top else request.top
+            open_ended = answer not in dict(request.given)
         else:
             from graphot.graph.trellis import lattice_of
 
             lattice, levels = lattice_of(form, to)
-        return Evaluation(lattice, self.ranking(ranking, lattice, **settings), levels)
+            names = [level.name for level in levels]
+            answer, open_ended = names.index(form.graph.get("outputs") or names[-1]), to is None
+        return Evaluation(lattice, grammar.ranking(ranking, lattice, **settings), levels, answer, open_ended, seed)
 
     def trellis(
         self,
@@ -264,7 +293,9 @@ class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
 
         request = self.request(form, to, start, until, via)
         evaluation = self.evaluate(form, to, start=start, until=until, via=via, **ranking)
-        compiler, trellis = self.compiler(request), Trellis(ranking=evaluation.ranking)
+        settings = {name: value for name, value in ranking.items() if name != "ranking"}
+        grammar = self.under(ranking.get("ranking"), **settings)
+        compiler, trellis = grammar.compiler(request), Trellis(ranking=evaluation.ranking)
         fill(trellis, evaluation, request, compiler if isinstance(compiler, Compiler) else None, limit, best)
         return trellis
 
@@ -279,23 +310,21 @@ class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
         ranking: Values = None,
         **settings: Any,
     ) -> dict[str, float]:
-        """The share of each form on a level (by default the far end of the span), over draws under the noise."""
-        from graphot.learning.learner import generator
-        from graphot.learning.speech import drawn_paths
+        """The probability of each form on a level (by default the far end of the span).
 
-        request, changed = self.request(form, None, start, until), self.settings.changed(**settings)
-        far = request.bottom if request.given[0][0] == request.top else request.top
-        index = (far if level is None else find_level(self.written.levels, level)) - request.top
-        if not 0 <= index <= request.bottom - request.top or draws < 1:
+        Without noise they are exact; under noise they are shares of the draws.
+        """
+        request = self.request(form, None, start, until)
+        evaluation = replace(self.evaluate(form, start=start, until=until, ranking=ranking, **settings), draws=draws)
+        index = evaluation.answer if level is None else find_level(self.written.levels, level)
+        if not request.top <= index <= request.bottom or draws < 1:
             raise SettingsError("A distribution needs at least one draw, and a level within the span.")
-        lattice = self.lattice(request)
-        drawn = drawn_paths(
-            lattice, self.ranking(ranking, lattice, **settings), changed.noise, draws, generator(changed.seed)
-        )
-        counts: Counter[str] = Counter()
-        for path, count in zip(read_paths(lattice, drawn, self.written.levels), drawn.values(), strict=True):
-            counts[path.forms[index]] += count
-        return {output: count / draws for output, count in counts.most_common()}
+        limits.check_count("draws", draws, limits.DRAWS)
+        forms = evaluation.distribution(index, draws if evaluation.ranking.noise else MOST_FORMS).forms
+        if (total := sum(forms.values())) < 0.999:
+            message = "Of too many forms, the %s that are listed have %.3g of the probability."
+            logging.getLogger("graphot").warning(message, f"{len(forms):,}", total)
+        return forms
 
     def learn(self, **options: Any) -> Run:
         """Train a population. Options are those of `Settings` and of `graphot.api.run.learn`."""

@@ -11,7 +11,7 @@ from graphot import formats
 from graphot.learning.course import tidied
 from graphot.model.data import Datum, Lexicon
 from graphot.model.errors import DataError, Place, SettingsError
-from graphot.model.files import Files
+from graphot.model.files import Files, Reading
 from graphot.model.levels import find_level
 from graphot.model.spec import Spec
 
@@ -26,8 +26,8 @@ MOST_TOKENS = 1e15
 """The bound on a count. Below it, whole counts are exact and their sums stay finite."""
 
 
-def data_from(source: Data, spec: Spec) -> tuple[Datum, ...]:
-    return checked(spec, _read(source, spec))
+def data_from(source: Data, spec: Spec, reading: Reading | None = None) -> tuple[Datum, ...]:
+    return checked(spec, _read(source, spec, reading))
 
 
 def checked(spec: Spec, data: Iterable[Datum]) -> tuple[Datum, ...]:
@@ -38,9 +38,9 @@ def checked(spec: Spec, data: Iterable[Datum]) -> tuple[Datum, ...]:
     return tidied(spec, data)
 
 
-def _read(source: Data, spec: Spec) -> Iterable[Datum]:
+def _read(source: Data, spec: Spec, reading: Reading | None) -> Iterable[Datum]:
     if isinstance(source, str | os.PathLike):
-        return formats.read_data(Files(), os.fspath(source), spec.levels)
+        return formats.read_data(Files(reading=reading), os.fspath(source), spec.levels)
     if hasattr(source, "to_csv"):
         # pandas numbers the columns that have no names, and those numbers are no row of data.
         named = any(isinstance(name, str) for name in getattr(source, "columns", ()))
@@ -77,12 +77,12 @@ def _datum(row: Any, spec: Spec, place: Place) -> Datum:
     return Datum(forms, float(count), place=place)
 
 
-def lexicon_from(source: LexiconSource) -> Lexicon:
+def lexicon_from(source: LexiconSource, reading: Reading | None = None) -> Lexicon:
     if isinstance(source, Mapping):
         return {
             morpheme: (morphs,) if isinstance(morphs, str) else tuple(morphs) for morpheme, morphs in source.items()
         }
-    return formats.read_lexicon(Files(), os.fspath(source))
+    return formats.read_lexicon(Files(reading=reading), os.fspath(source))
 
 
 def refuse_overwriting(sources: Iterable[str], target: str | os.PathLike[str]) -> None:

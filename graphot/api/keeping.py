@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,6 +16,8 @@ from graphot.api.grammar import Grammar
 from graphot.api.run import Run
 from graphot.gen.compiler import Compiler
 from graphot.learning.course import compiler_for, parse_request
+from graphot.learning.start import constraints_apart
+from graphot.model.data import inputs_of
 from graphot.model.errors import LimitError, NoPathError, StoreError
 from graphot.model.memory import release_memory
 from graphot.store import catalog, grammars, results, schema, transducers
@@ -116,17 +119,21 @@ def _write_compiled(connection: Connection, grammar: int, compiled: Compiled) ->
             trellises.write(connection, trellis, form, grammar)
 
 
-def read_run(connection: Connection, row: Row[Any]) -> Run:
+def read_run(connection: Connection, row: Row[Any], learner: int | None = None) -> Run:
+    """With all of its learners, or with only one."""
     with _sound(row.id):
         result = results.read_run(connection, row)
         source = grammars.read(connection, row.grammar, result.data)
-        grammar = Grammar(source.written, source.file, source.files)
+        apart = constraints_apart(source.written, result.settings)
+        apart = {name: homes for name, homes in apart.items() if name not in result.start.index}
+        known: dict[str, Any] = {"apart": apart, "further_inputs": inputs_of(result.test)}
+        grammar = Grammar(replace(source.written, **known), source.file, source.files)
         # The lexicon is the one that the learners had, whatever a later version would induce.
-        grammar.spec = source.settled
-        result.learners += results.read_learners(connection, row.id, result.start, source.written.levels)
+        grammar.spec = replace(source.settled, **known)
+        result.learners += results.read_learners(connection, row.id, result.start, source.written.levels, learner)
         if row.parent is not None and row.parent >= row.id:
             raise ValueError("it goes on from a later run")
-    parent = row.parent and read_run(connection, catalog.find(connection, row.parent))
+    parent = row.parent and read_run(connection, catalog.find(connection, row.parent), learner)
     if row.kind == "fit":
         from graphot.api.fitting import Fit
 
@@ -136,6 +143,7 @@ def read_run(connection: Connection, row: Row[Any]) -> Run:
 
 def _label(run: Run, row: Row[Any]) -> Run:
     run.number, run.name, run.experiment, run.uuid = row.id, row.name, row.experiment, row.uuid
+    run.version = row.version
     return run
 
 

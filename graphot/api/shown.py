@@ -42,8 +42,12 @@ class _Contest:
     """The evaluation of a form, and of those of its candidates that a user names, under one and the same ranking."""
 
     def __init__(self, grammar: GrammarDisplay, form: str | nx.DiGraph, options: Mapping[str, Any]) -> None:
-        self.grammar, self.form, self.options = cast("Grammar", grammar), form, options
-        self.whole = self.grammar.evaluate(form, **options)
+        settings = {key: value for key, value in options.items() if key not in ("to", "start", "until", "via")}
+        self.grammar, self.form, self.options = cast("Grammar", grammar).under(**settings), form, options
+        self.whole = cast("Grammar", grammar).evaluate(form, **options)
+
+    def forms(self, rival: Rival) -> dict[int, str]:
+        return {level: self.whole.levels[level].canonical(form) for level, form in self._given(rival).items()}
 
     def _given(self, rival: Rival) -> dict[int, str]:
         levels = self.whole.levels
@@ -135,7 +139,7 @@ class GrammarDisplay:
 
         contest = _Contest(self, form, options)
         try:
-            return why_not(contest.name(loser), contest.whole, contest.part(loser))
+            return why_not(contest.name(loser), contest.whole, contest.part(loser), contest.forms(loser))
         except NoPathError as error:
             return impossible(contest.name(loser), contest.whole, error, contest.grammar.written.tableaus is not None)
 

@@ -16,6 +16,7 @@ from graphot.api.inputs import Data, data_from
 from graphot.graph.paths import distinct_forms
 from graphot.learning.course import MOST_READINGS
 from graphot.learning.start import starting_ranking
+from graphot.model import limits
 from graphot.model.data import Datum
 from graphot.model.errors import DataError, Place, SettingsError, suggestion
 from graphot.model.files import Files
@@ -32,11 +33,6 @@ class Analysis(solution.Analysis):
         return hasse({"": self.necessary})
 
 
-def _check_limit(limit: int | None) -> None:
-    if limit is not None and (not isinstance(limit, int) or limit < 1):
-        raise SettingsError(f"limit is a whole number of at least 1, not {limit}.")
-
-
 def solve(
     grammar: Grammar,
     data: Sequence[Datum],
@@ -48,7 +44,7 @@ def solve(
 ) -> solution.Solution[Analysis]:
     """`data` are among the grammar's."""
     settings = grammar.settings.changed(**changes)
-    _check_limit(limit)
+    limits.check_count("limit", limit)
     if not seconds > 0:
         raise SettingsError(f"seconds is above 0, not {seconds}.")
     data = solution.commonest(data, settings.direction) if commonest else data
@@ -62,13 +58,13 @@ def data_sets(
 ) -> dict[str, tuple[Datum, ...]]:
     if not isinstance(data, Mapping):
         file, rows = os.fspath(data), dict[str, list[Datum]]()
-        for datum in formats.read_data(Files(), file, grammar.written.levels):
+        for datum in formats.read_data(Files(reading=grammar.files.reading), file, grammar.written.levels):
             if column not in datum.extra:
                 hint = suggestion(column, datum.extra)
                 raise DataError(f"Besides forms and counts, there is no column '{column}'.{hint}", Place(file))
             rows.setdefault(datum.extra[column], []).append(datum)
         data = rows
-    sets = {name: data_from(own, grammar.written) for name, own in data.items()}
+    sets = {name: data_from(own, grammar.written, grammar.files.reading) for name, own in data.items()}
     if empty := [name for name, own in sets.items() if not own]:
         raise DataError(f"The data set '{empty[0]}' is empty.")
     return sets
@@ -78,7 +74,7 @@ def typology(
     grammar: Grammar, inputs: Iterable[str] | None, hidden: bool, limit: int | None, **changes: Any
 ) -> typologies.Typology:
     settings = grammar.settings.changed(**changes)
-    _check_limit(limit)
+    limits.check_count("limit", limit)
     forms = own_inputs(grammar) if inputs is None else [inputs] if isinstance(inputs, str) else inputs
     requests = list(dict.fromkeys(map(grammar.request, forms)))
     if not requests:

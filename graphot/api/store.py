@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import select
 
+from graphot.model import limits
 from graphot.model.errors import StoreError
 from graphot.store import catalog, schema
 from graphot.store.catalog import RunKey
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from graphot.api.grammar import Grammar
     from graphot.api.run import Run
     from graphot.api.shown_trellis import Trellis
+    from graphot.engine.ranking import Ranking
     from graphot.learning.results import Learner
 
 
@@ -49,10 +51,19 @@ class Store:
 
     def load(self, run: RunKey = None) -> Run:
         """The whole run. Its grammar is made again from the database alone."""
+        return self._with_learner(run, None)
+
+    def _with_learner(self, run: RunKey, learner: int | None) -> Run:
+        """A run with only that learner, or for None with all."""
         from graphot.api import keeping
 
+        limits.check_count("learner", learner)
         with self.database.reading() as connection:
-            return keeping.read_run(connection, catalog.find(connection, run))
+            return keeping.read_run(connection, catalog.find(connection, run), learner)
+
+    def ranking(self, run: RunKey = None, learner: int = 1) -> Ranking:
+        """One learner's ranking, without reading the others."""
+        return self._with_learner(run, learner).ranking(learner)
 
     def complete(
         self,
@@ -177,7 +188,7 @@ class Store:
         """Store an input's trellis, or the part with a learner's `best` paths if it has over `limit` edges."""
         from graphot.store import trellises
 
-        stored = self.load(run)
+        stored = self._with_learner(run, learner)
         trellis = stored.grammar.trellis(form, ranking=stored.ranking(learner), limit=limit, best=best)
         with self.database.writing() as connection:
             row = catalog.find(connection, stored.number)
@@ -188,7 +199,7 @@ class Store:
         from graphot.api.shown_trellis import Trellis
         from graphot.store import trellises
 
-        stored = self.load(run)
+        stored = self._with_learner(run, learner)
         key = stored.number, stored.grammar.request(form).given[0][1]
         if not (found := self.query("SELECT trellis FROM trellises WHERE run = ? AND input = ?", key).rows):
             raise StoreError(f"Run {stored.number} has no stored trellis of {form}. Store one with save_trellis.")

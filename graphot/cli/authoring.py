@@ -8,7 +8,7 @@ import typer
 from graphot.cli.app import app
 from graphot.cli.options import FormText, From, Json, Until, with_grammar, with_settings
 from graphot.cli.output import print_json
-from graphot.model.errors import GraphotError
+from graphot.model.errors import DataError, GraphotError
 
 
 @app.command()
@@ -31,6 +31,31 @@ def check(grammar: Any, settings: dict[str, Any], json: Json = False) -> None:
 def _problem(error: GraphotError) -> dict[str, Any]:
     place = error.place
     return {"message": error.message, "file": place and place.file, "line": place and place.line}
+
+
+@app.command()
+def features(
+    grammar: Annotated[str, typer.Argument(metavar="GRAMMAR", help="A grammar, or else segments of the IPA.")],
+    query: Annotated[
+        list[str] | None, typer.Argument(metavar="[WHAT]...", help="Segments, a class, or a bundle such as [+high].")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Show a grammar's feature chart, the values of a segment, or the members of a bundle."""
+    from graphot.model.files import Files
+    from graphot.rules.chart import chart_for, ipa_chart
+    from graphot.rules.extension import locate
+    from graphot.rules.loader import load_spec
+
+    try:
+        file = locate(grammar, files := Files())
+    except DataError:
+        if not (chart := ipa_chart([*grammar.split(), *(query or ())])):
+            raise
+    else:
+        spec = load_spec(file, files)
+        chart = chart_for(spec.levels[0].inventory, spec.classes, " ".join(query) if query else None)
+    print_json(vars(chart)) if json else print(chart)
 
 
 @app.command()

@@ -13,11 +13,13 @@ _FORMATS = "otgrammar, otmulti, otsoft, maxent, rules, pairdistribution, distrib
 
 
 @app.command()
+@options.with_reading
 @options.with_settings("rank", "strata", "decision")
 def convert(
     source: Annotated[str, typer.Argument(metavar="IN", help="A grammar of any kind, or a file of data.")],
     target: Annotated[str, typer.Argument(metavar="OUT", help="The file to write.")],
     settings: dict[str, Any],
+    reading: dict[str, Any],
     format: Annotated[str | None, typer.Option(metavar="NAME", help=f"{_FORMATS}; by default OUT's extension.")] = None,
     inputs: Annotated[
         list[str] | None, typer.Option("--input", metavar="FORM", help="An input to list; by default all it names.")
@@ -42,12 +44,19 @@ def convert(
         "learner": learner,
     }
     grammar, ranking = (
-        options.speaker_of(grammar_name=source, db=db, **given)
+        options.speaker_of(grammar_name=source, db=db, **given, **reading)
         if any(value is not None for value in given.values())
         else (source, None)
     )
     done = conversion.convert(
-        grammar, target, format, inputs=inputs or (), ranking=ranking, limit=limit or conversion.CANDIDATES, **settings
+        grammar,
+        target,
+        format,
+        inputs=inputs or (),
+        ranking=ranking,
+        limit=limit or conversion.CANDIDATES,
+        **reading,
+        **settings,
     )
     for note in done.notes:
         print(note, file=sys.stderr)

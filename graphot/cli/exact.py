@@ -248,6 +248,10 @@ def fit(
         print(f"… and {len(weights) - SHOWN_WEIGHTS:,} smaller ones, which --json lists.")
     print(f"\nLog-likelihood {run.log_likelihood:.4f}, AIC {details['aic']:.2f}, BIC {details['bic']:.2f}.")
     print(f"Error {run.error:.2%}, on {details['tokens']:,g} tokens.")
+    if details["distance"] != run.error:
+        print(f"The data vary. The distance from their distribution is {details['distance']:.2%}.")
     if held := details["cross_validation"]:
         print(f"Held out, over {folds} folds: log-likelihood {held['log_likelihood']:.4f}, error {held['error']:.2%}.")
+        if "pathless" in held:
+            print(f"{held['pathless']:,} held-out data have no path. They count in the error, not in the likelihood.")
     print(f"Stored as run {number} in {db}.")

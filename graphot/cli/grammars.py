@@ -10,14 +10,18 @@ from graphot.cli.output import print_json
 @app.command("eval")
 @with_speaker
 @with_span
-@with_settings("rank", "strata", "decision")
+@with_settings("rank", "strata", "decision", "noise")
 def evaluate(
     speaker: Speaker, form: FormText, span: dict[str, Any], settings: dict[str, Any], json: Json = False
 ) -> None:
-    """Show the optimal paths of a form or a pair, without noise."""
+    """Show the optimal paths of a form or a pair, and under MaxEnt the probabilities of its outputs."""
     evaluation = speaker.grammar.evaluate(form, **span, ranking=speaker.ranking, **settings)
     if json:
         winners = [{"forms": winner.forms, "violations": winner.violations} for winner in evaluation.winners]
-        print_json({"candidates": evaluation.candidates, "ties": evaluation.ties, "winners": winners})
+        answer: dict[str, Any] = {"candidates": evaluation.candidates, "ties": evaluation.ties, "winners": winners}
+        if evaluation.ranking.maxent:
+            outputs = [{"form": form, "probability": chance} for form, chance in evaluation.outputs.items()]
+            answer |= {"outputs": outputs, "notes": evaluation.caveats()}
+        print_json(answer)
     else:
         print(evaluation.summary(marks=True))

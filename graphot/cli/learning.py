@@ -19,10 +19,12 @@ from graphot.cli.options import (
     Json,
     LexiconFile,
     Scheduler,
+    with_reading,
     with_settings,
 )
 from graphot.cli.output import print_json, progress_bar
 from graphot.cli.reports import print_comparison, print_summary, summary
+from graphot.model import limits
 from graphot.model.errors import SettingsError, StoreError
 
 if TYPE_CHECKING:
@@ -37,9 +39,11 @@ _RESUME = "Complete an unfinished run, by default the latest."
 
 
 @app.command()
+@with_reading
 @with_settings()
 def learn(
     settings: dict[str, Any],
+    reading: dict[str, Any],
     grammar: Annotated[str | None, typer.Argument(metavar="GRAMMAR", help=_GRAMMAR)] = None,
     data: DataFile = None,
     lexicon: LexiconFile = None,
@@ -57,8 +61,7 @@ def learn(
     """Train a population of learners and store the run."""
     if grammar is None and not resume:
         raise SettingsError("Name a grammar, as in 'graphot learn bon'.")
-    if jobs is not None and jobs < 1:
-        raise SettingsError(f"jobs is at least 1, not {jobs}.")
+    limits.check_count("jobs", jobs, limits.JOBS)
     from graphot.api import resuming
     from graphot.api.experiment import planned
     from graphot.api.grammar import load
@@ -66,7 +69,7 @@ def learn(
 
     def plan() -> Experiment:
         parent = None if after is None else Store(db, create=False).load(after)
-        loaded = load(str(grammar), data, lexicon, induce_from)
+        loaded = load(str(grammar), data, lexicon, induce_from, **reading)
         return planned(loaded, _axes(grid or []), test=test, after=parent, **settings)
 
     if not resume:

@@ -28,6 +28,9 @@ FormText = Annotated[str, typer.Argument(metavar="FORM", help="A form, with or w
 DataFile = Annotated[str | None, _option("--data", "FILE", "Data in place of the grammar's own.")]
 LexiconFile = Annotated[str | None, _option("--lexicon", "FILE", "A listed lexicon in place of the grammar's own.")]
 InduceFrom = Annotated[str | None, _option("--induce-from", "FILE", "More pairs, for lexicon induction only.")]
+Sheet = Annotated[str | None, _option("--sheet", "NAME", "The sheet to read, of a workbook that has several.")]
+Pool = Annotated[bool, typer.Option("--pool", help="Join the listed tableaus that have one input.")]
+Rewards = Annotated[bool, typer.Option("--rewards", help="Take listed marks that are all negative as written.")]
 Database = Annotated[str, typer.Option("--db", metavar="FILE", help="The results database.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Jobs = Annotated[int | None, _option("--jobs", "N", "Cores to use; by default all.")]
@@ -79,17 +82,23 @@ def with_settings(*names: str) -> Callable[[Any], Any]:
     return _folding("settings", parameters, lambda **given: {k: v for k, v in given.items() if v is not None})
 
 
-def _load(grammar_name: str, data: str | None, lexicon: str | None, induce_from: str | None) -> Grammar:
+def _load(grammar_name: str, **sources: Any) -> Grammar:
     from graphot.api.grammar import load
 
-    return load(grammar_name, data, lexicon, induce_from)
+    return load(grammar_name, **sources)
 
+
+_READING = [_parameter("sheet", Sheet), _parameter("pool", Pool, False), _parameter("rewards", Rewards, False)]
+
+with_reading = _folding("reading", _READING, dict)
+"""Adds --sheet, --pool and --rewards. The command's `reading: dict[str, Any]` gets keywords for `load`."""
 
 _GRAMMAR = [
     _parameter("grammar_name", GrammarName, inspect.Parameter.empty),
     _parameter("data", DataFile),
     _parameter("lexicon", LexiconFile),
     _parameter("induce_from", InduceFrom),
+    *_READING,
 ]
 
 with_grammar = _folding("grammar", _GRAMMAR, _load)
@@ -109,14 +118,10 @@ def speaker_of(run: str | None, learner: int | None, db: str, **source: Any) -> 
         return Speaker(grammar, None)
     from graphot.api.store import Store
 
-    stored = Store(db, create=False).load(run)
+    stored = Store(db, create=False)._with_learner(run, learner := 1 if learner is None else learner)
     if stored.grammar.levels != grammar.levels:
         raise SettingsError(f"That run is of the grammar {stored.grammar.name}, whose levels are not {grammar.name}'s.")
-    # The learner's lexicon is the one that her data gave her, with any words that the file has gained since.
-    if not (source["data"] or source["lexicon"]) and stored.grammar.name == grammar.name:
-        lexicon = stored.grammar.lexicon and grammar.written.lexicon.entries | stored.grammar.lexicon
-        grammar = grammar.using(stored.grammar.data, lexicon or None)
-    return Speaker(grammar, stored.ranking(1 if learner is None else learner))
+    return Speaker(grammar, stored.ranking(learner))
 
 
 _LEARNER = [_parameter("run", RunName), _parameter("learner", LearnerNumber), _parameter("db", Database, DEFAULT_DB)]

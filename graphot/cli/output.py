@@ -5,24 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from graphot.model.text import aligned_rows
+
 
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, ensure_ascii=False, allow_nan=False, default=lambda value: value.tolist()))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Columns are aligned by their width on screen, where a combining mark has none. No cell is ever cut."""
-    from rich.cells import cell_len
-
     body = [
         ["" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row]
         for row in rows
     ]
-    widths = [max(map(cell_len, column)) for column in zip(columns, *body, strict=True)]
-    for row in (columns, ["─" * width for width in widths], *body):
-        print(
-            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
-        )
+    print(*aligned_rows([columns, *body], ruled=True), sep="\n")
 
 
 @contextmanager

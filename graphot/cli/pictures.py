@@ -31,7 +31,7 @@ StoredRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A number
 
 def evaluating(command: Any) -> Any:
     """The options of `eval`."""
-    return with_speaker(with_span(with_settings("rank", "strata", "decision")(command)))
+    return with_speaker(with_span(with_settings("rank", "strata", "decision", "noise")(command)))
 
 
 def _path(path: Any) -> dict[str, Any] | None:
@@ -161,10 +161,10 @@ def transducer(
     save(grammar.draw_transducer(level, form, step=step), output, json)
 
 
-def _stored(run: str | None, db: str) -> Any:
+def _stored(run: str | None, db: str, learner: int | None = None) -> Any:
     from graphot.api.store import Store
 
-    return Store(db, create=False).load(run)
+    return Store(db, create=False)._with_learner(run, learner)
 
 
 @draw.command()
@@ -187,7 +187,7 @@ def values(
     json: Json = False,
 ) -> None:
     """A learner's ranking values over time."""
-    save(_stored(run, db).draw_values(constraint or (), learner=learner), output, json)
+    save(_stored(run, db, learner).draw_values(constraint or (), learner=learner), output, json)
 
 
 @draw.command()

@@ -60,6 +60,9 @@ def summary(run: Run) -> dict[str, Any]:
         "errors": run.errors,
         **figures(run),
         "held_out_error": run.held_out_error,
+        "mean_distance": run.mean_distance,
+        "held_out_distance": run.held_out_distance,
+        "pathless": run.result.details.get("pathless", []),
         "settings": asdict(run.settings),
     }
 
@@ -72,15 +75,22 @@ def heading(run: Run) -> str:
 
 def print_summary(store: Store, run: Run, constraints: int | None = SHOWN_CONSTRAINTS) -> None:
     """The run's figures, and then the top `constraints` of its mean ranking."""
+    from graphot.api.experiment import varies
     from graphot.api.frames import mean_ranking
 
     print(f"{heading(run)}, in {store.database.name}")
     if not run.learners:
         return
     low, high = run.success_interval
+    if varies(run):
+        print(f"Mean distance   {run.mean_distance:.1%} from the distribution of the data, which vary")
     print(f"Mean error      {run.mean_error:.1%}")
     if run.held_out_error is not None:
-        print(f"Held-out error  {run.held_out_error:.1%}")
+        pathless = len(run.result.details.get("pathless", ()))  # type: ignore[arg-type]
+        why = f" ({pathless:,} of the {len(run.result.test):,} test data have no path)" if pathless else ""
+        print(f"Held-out error  {run.held_out_error:.1%}{why}")
+        if run.held_out_distance not in (None, run.held_out_error):
+            print(f"Its distance    {run.held_out_distance:.1%}")
     print(f"Success rate    {run.success_rate:.1%} (95% interval {low:.1%} to {high:.1%})")
     print(_about_variation(run))
     ranking = mean_ranking(run)
@@ -91,8 +101,8 @@ def print_summary(store: Store, run: Run, constraints: int | None = SHOWN_CONSTR
 
 
 def _about_variation(run: Run) -> str:
-    """Where the data themselves keep learners from success, the figures alone would look like a failure to learn."""
-    if run.success_rate or run.settings.direction == "both":
+    """Where the data themselves cause errors, the figure alone would look like a failure to learn."""
+    if run.settings.direction == "both":
         return ""
     from graphot.analysis.solution import error_from_variation
 
@@ -114,7 +124,7 @@ def print_comparison(runs: Experiment, json: bool, as_csv: bool = False) -> None
     shown = []
     for row in rows:
         low, high = row.pop("success_low"), row.pop("success_high")
-        rates = [key for key in ("mean_error", "held_out_error", "success_rate") if key in row]
+        rates = [key for key in ("mean_distance", "mean_error", "held_out_error", "success_rate") if key in row]
         percentages = {key: None if (rate := row.pop(key)) is None else f"{rate:.1%}" for key in rates}
         shown.append(row | percentages | {"95% interval": None if low is None else f"{low:.1%} to {high:.1%}"})
     print_table(list(shown[0]), (list(row.values()) for row in shown))

@@ -137,7 +137,7 @@ def distributions(
     """Show how often the learners say each output, beside how often the data have it."""
     from graphot.api.frames import Output, outputs
 
-    rows = outputs(_open(db).load(run), learner, draws)
+    rows = outputs(_open(db)._with_learner(run, learner), learner, draws)
     if json or csv:
         return print_rows(Output._fields, rows, json, csv)
     shown = ((*row[:2], f"{row.observed:7.1%}", f"{row.learned:7.1%}", "held out" * row.held_out) for row in rows)

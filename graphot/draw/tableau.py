@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -10,12 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 
-import numpy as np
-
-from graphot.analysis.why_not import Verdict, difference, verdict, weights_of
 from graphot.draw.grid import Cell, Column, Grid, as_html, as_latex, as_text
-from graphot.engine.lattice import Lattice
-from graphot.engine.tags import Mark
+from graphot.engine.costs import cost_of, verdict
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.paths import Path
 from graphot.model.errors import DataError, SettingsError
@@ -34,7 +29,7 @@ def chosen_rows(evaluation: Evaluation, best: int | None, named: Sequence[Path],
         best = 1 if named else WHOLE if evaluation.candidates <= WHOLE else ROWS
     if not 1 <= best <= MOST_ROWS:
         raise SettingsError(f"A tableau shows from 1 to {MOST_ROWS:,} of the best candidates, not {best}.")
-    rows = evaluation.best(best)
+    rows = evaluation.contestants(best)
     for path in (*named, *filter(None, [target])):
         rows += [path] * (path not in rows)
     return rows
@@ -60,59 +55,70 @@ class Tableau:
         if self.all_constraints:
             names = set(ranking.names)
         elif 1 < len(self.rows) < self.evaluation.candidates:
-            names = {name for name in names if any(difference(row, self.rows[0], name) for row in self.rows)}
+            names = {name for name in names if any(row.excess(self.rows[0], name) for row in self.rows)}
         return ranking.pools(names)
 
     @property
     def constraints(self) -> list[str]:
         return [name for tier in self.tiers for name in tier]
 
-    @cached_property
-    def _weights(self) -> dict[str, float]:
-        return weights_of(self.evaluation.ranking)
-
     @property
     def _weighted(self) -> bool:
         return self.evaluation.ranking.decision != "ot"
 
     @cached_property
-    def verdicts(self) -> list[Verdict | None]:
-        """For each row, the tier at which it loses; None for a winner."""
-        return [verdict(row, self.rows[0], self.tiers, self._weights) for row in self.rows]
+    def verdicts(self) -> list[int | None]:
+        """For each row, the number of the tier at which it loses; None for a winner."""
+        evaluation = self.evaluation
+        if evaluation.adds_up:
+            return [None if row in evaluation.winners else 0 for row in self.rows]
+        places = {name: place for place, tier in enumerate(self.tiers) for name in tier}
+        found = (verdict(row.violations, self.rows[0].violations, evaluation.ranking) for row in self.rows)
+        return [lost and next(places[name] for name in lost.tier if name in places) for lost in found]
 
     @cached_property
     def arrows(self) -> dict[str, int]:
         """1 for a constraint that prefers the target to the winner, and so would rise; -1 for one that would fall."""
         if self.target is None or self.verdicts[self.rows.index(self.target)] is None:
             return {}
-        differences = {name: difference(self.rows[0], self.target, name) for name in self.constraints}
+        differences = {name: self.rows[0].excess(self.target, name) for name in self.constraints}
         return {name: 1 if marks > 0 else -1 for name, marks in differences.items() if marks}
 
     @cached_property
     def figures(self) -> dict[str, list[float]]:
-        """Under weights, each row's cost in each stratum, hidden columns included; under MaxEnt, its probability."""
-        ranking = self.evaluation.ranking
+        """Under weights, each row's cost in each stratum, hidden columns included; under MaxEnt, its probability.
+
+        Where paths add up, `p` is that of the row's output. If that has several `paths`, `own p` is the row's part.
+        """
+        evaluation, ranking = self.evaluation, self.evaluation.ranking
         strata = ranking.pools(ranking.names) or [[]] if self._weighted else []
         figures = {
             f"cost {number}" if strata[1:] else "cost": [
-                math.fsum(self._weights[name] * row.violations.get(name, 0) for name in stratum) for row in self.rows
+                cost_of({name: row.violations.get(name, 0) for name in stratum}, ranking) for row in self.rows
             ]
             for number, stratum in enumerate(strata, 1)
         }
-        if ranking.decision.endswith("maxent"):
-            excesses = [found.excess if found else 0.0 for found in self.verdicts]
-            total = _relative_mass(self.evaluation.lattice, self._weights)
-            figures["p"] = [math.exp(-excess) / total for excess in excesses]
-        return figures
+        if not ranking.maxent:
+            return figures
+        own = list(map(evaluation.probability_of, self.rows))
+        if not evaluation.adds_up:
+            return figures | {"p": own}
+        outputs = [{evaluation.answer: row.form_on(evaluation.levels[evaluation.answer])} for row in self.rows]
+        paths = [part.candidates if (part := evaluation.having(output)) else 0 for output in outputs]
+        if max(paths) > 1:
+            figures |= {"own p": own, "paths": [*paths]}
+        return figures | {"p": list(map(evaluation.probability, outputs))}
 
     def _marks(self, number: int) -> list[Cell]:
         """The mark that puts a row behind the winner is fatal, and whatever can no longer matter is shaded."""
         row, winner, found, cells = self.rows[number], self.rows[0], self.verdicts[number], []
-        losses = [other.tier for other in self.verdicts if other]
-        decided = found.tier if found else max(losses) if losses and self.evaluation.ties == 1 else len(self.tiers)
+        losses = [other for other in self.verdicts if other is not None]
+        decided = (
+            found if found is not None else max(losses) if losses and self.evaluation.ties == 1 else len(self.tiers)
+        )
         for place, tier in enumerate(self.tiers):
             fatal = None
-            if found and place == found.tier and not self._weighted:
+            if place == found and not self._weighted:
                 fatal = _fatal_mark(row, winner, tier)
             for name in tier:
                 marks = row.violations.get(name, 0)
@@ -123,7 +129,7 @@ class Tableau:
         return cells
 
     def _preferences(self, row: Path, desired: Path) -> list[Cell]:
-        differences = (difference(row, desired, name) for name in self.constraints)
+        differences = (row.excess(desired, name) for name in self.constraints)
         return [
             Cell("LW"[marks > 0] + (str(abs(marks)) if self._weighted and abs(marks) > 1 else "") if marks else "")
             for marks in differences
@@ -151,7 +157,7 @@ class Tableau:
         columns += map(Column, self.figures)
         rows = []
         if self._weighted:
-            weights = (Cell(f"{self._weights[name]:.4g}") for name in self.constraints)
+            weights = (Cell(f"{self.evaluation.ranking.weights[name]:.4g}") for name in self.constraints)
             rows.append([*[Cell()] * len(headings), Cell("weight"), *weights, *[Cell()] * len(self.figures)])
         desired = self.rows.index(self.target) if self.target and self.comparative else 0
         for number in sorted(range(len(self.rows)), key=lambda number: number != desired):
@@ -161,19 +167,23 @@ class Tableau:
                 sign, marks = "~" * (number != desired) + sign, self._preferences(row, self.rows[desired])
             else:
                 marks = self._marks(number)
-            figures = (Cell(f"{values[number]:.{3 if name == 'p' else 6}g}") for name, values in self.figures.items())
+            figures = (
+                Cell(f"{values[number]:.{3 if name in ('p', 'own p') else 6}g}")
+                for name, values in self.figures.items()
+            )
             rows.append([Cell(sign), *map(Cell, forms[number]), *marks, *figures])
         return Grid(title, columns, rows, self._note())
 
     def _note(self) -> str:
         evaluation, notes = self.evaluation, []
         if len(self.rows) < evaluation.candidates:
-            notes.append(f"{len(self.rows):,} of {evaluation.candidates:,} candidates")
+            each = ", the best of each output" if "paths" in self.figures else ""
+            notes.append(f"{len(self.rows):,} of {evaluation.candidates:,} candidates{each}")
         if evaluation.ties > self.verdicts.count(None):
             notes.append(f"{evaluation.ties:,} are optimal")
         if hidden := len(evaluation.ranking.names) - len(self.constraints):
             notes.append(f"left out: {hidden:,} constraint{'s' * (hidden > 1)} that cannot tell these apart")
-        return "; ".join(notes)
+        return "; ".join(notes + evaluation.caveats())
 
     def text(self, width: int = 120) -> str:
         return as_text(self.grid, width)
@@ -206,7 +216,7 @@ class Tableau:
 def _fatal_mark(row: Path, winner: Path, tier: Sequence[str]) -> tuple[str, int]:
     """The constraint that has it, and how many of its marks go before. Tied constraints pool their marks: those that
     the winner shares cancel first, and then its others cancel from the left."""
-    differences = {name: difference(row, winner, name) for name in tier}
+    differences = {name: row.excess(winner, name) for name in tier}
     spare = -sum(marks for marks in differences.values() if marks < 0)
     for name in tier:
         if differences[name] > spare:
@@ -230,15 +240,3 @@ def _routes(rows: Sequence[Path]) -> list[str]:
     for row, own in zip(rows, steps, strict=True):
         common[row.forms] = common.get(row.forms, own) & own
     return [", ".join((own - common[row.forms]).elements()) for row, own in zip(rows, steps, strict=True)]
-
-
-def _relative_mass(lattice: Lattice, weights: dict[str, float]) -> float:
-    """The sum of exp(-cost) over all paths, with the cheapest path's as the unit, so that nothing underflows."""
-    prices = [weights.get(t.constraint, 0) * t.times if isinstance(t, Mark) else 0.0 for t in lattice.legend.tags]
-    costs = np.array([math.fsum(map(prices.__getitem__, row)) for row in lattice.tags.rows()])
-    cheapest, mass = np.zeros(lattice.final + 1), np.ones(lattice.final + 1)
-    for state, arcs in reversed(list(enumerate(lattice.exits()[:-1]))):
-        totals = costs[arcs] + cheapest[lattice.targets[arcs]]
-        cheapest[state] = totals.min()
-        mass[state] = np.exp(cheapest[state] - totals) @ mass[lattice.targets[arcs]]
-    return float(mass[0])

@@ -7,12 +7,11 @@ from itertools import islice
 
 import networkx as nx
 
-from graphot.analysis.why_not import difference
 from graphot.draw.figure import BLUE, PALE, RED, Figure
 from graphot.draw.sheet import PLAIN, Look, Panel, Sheet
+from graphot.engine.costs import best_first
 from graphot.engine.ranking import Ranking
 from graphot.graph.evaluation import Evaluation
-from graphot.graph.paths import best_first
 from graphot.graph.trellis import Link, Node, lattice_of, links_in, links_of, trellis_of
 from graphot.model.errors import DataError, NoPathError, SettingsError
 
@@ -31,6 +30,10 @@ SHARED = Look(5, "black", width=2, meaning="produced and parsed")
 
 def _evaluated(trellis: nx.DiGraph, ranking: Ranking) -> Evaluation:
     lattice, levels = lattice_of(trellis)
+    # Only all of a form's derivations together tell whether it is the likeliest.
+    names, outputs = [level.name for level in levels], trellis.graph.get("outputs")
+    if outputs and trellis.graph.get("complete", True):
+        return Evaluation(lattice, ranking, levels, names.index(outputs), open_ended=True)
     return Evaluation(lattice, ranking, levels)
 
 
@@ -122,6 +125,6 @@ def draw_parse(trellis: nx.DiGraph, production: Evaluation, parse: Evaluation, b
     own, target = links_in(produced), links_in(parsed)
     sheet = Sheet(whole, production.ranking, [*own, *target], key=True)
     looks = dict.fromkeys(own, PRODUCED) | {link: SHARED if link in own else PARSED for link in target}
-    moves = {name: difference(pair[0].winners[0], parse.winners[0], name) for name in sheet.numbers}
+    moves = {name: pair[0].winners[0].excess(parse.winners[0], name) for name in sheet.numbers}
     remarks = {name: "↑ rises" if marks > 0 else "↓ falls" for name, marks in moves.items() if marks}
     return sheet.figure([Panel(looks, _ends(own, produced))], _partial(trellis), remarks)

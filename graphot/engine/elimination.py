@@ -48,6 +48,7 @@ class Work(NamedTuple):
     share: np.ndarray
     cost: np.ndarray
     to_go: np.ndarray
+    log_mass: np.ndarray
     live: np.ndarray
     member: np.ndarray
     weighed: np.ndarray
@@ -65,7 +66,8 @@ class Work(NamedTuple):
 
         by_arc = room("arc", np.uint32), room("arc", np.uint32), room("arc", float)
         by_column = *(room("column", np.uint32) for _ in range(3)), *(room("column", float) for _ in range(4))
-        return cls(*by_arc, room("bundle", float), room("state", float), room("state", np.bool_), *by_column)
+        by_state = room("state", float), room("state", float), room("state", np.bool_)
+        return cls(*by_arc, room("bundle", float), *by_state, *by_column)
 
 
 class Part(NamedTuple):
@@ -111,7 +113,7 @@ def eliminate(part: Part, constraints: np.ndarray, judge: Judge, work: Work) -> 
             top, slack = _weigh_by_rank(top, count, EXACT if alive or not len(part.cells) else SIEVE, work), 0.0
         else:
             top, slack = _weigh_by_value(part, judge.decision, top, count, work)
-        alive = _prune_again(part, alive, slack, work) if alive else prune(part, slack, work)
+        alive = prune_again(part, alive, slack, work) if alive else prune(part, slack, work)
         if is_one_path(work.origin, alive):
             break
     return alive if alive else _keep_all(part, work)
@@ -184,7 +186,7 @@ def _weigh_by_value(part: Part, decision: int, top: int, count: int, work: Work)
 
 
 @inlined
-def _price(part: Part, work: Work) -> None:
+def price(part: Part, work: Work) -> None:
     """The cost of every bundle under `work.weight`."""
     work.cost[0] = 0.0
     for index in range(unsigned(1), unsigned(len(part.bundles))):
@@ -212,7 +214,7 @@ def prune(part: Part, slack: float, work: Work) -> int:
     if len(part.cells):
         _price_cells(part, work)
     else:
-        _price(part, work)
+        price(part, work)
     final = len(first) - 1
     to_go[final] = 0.0
     # One loop with no branch: a state's last arc raises the running minimum to infinity before it lowers it.
@@ -237,7 +239,7 @@ def prune(part: Part, slack: float, work: Work) -> int:
 
 
 @inlined
-def _prune_again(part: Part, alive: int, slack: float, work: Work) -> int:
+def prune_again(part: Part, alive: int, slack: float, work: Work) -> int:
     """A later round, which prices only the few survivors."""
     state = -1
     for index in range(alive - 1, -1, -1):

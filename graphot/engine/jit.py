@@ -4,6 +4,7 @@ import hashlib
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache, NullCache
 
 from graphot.model.cache import cache_folder
 
@@ -21,7 +23,7 @@ signed: Any = np.int64
 unsigned: Any = np.uint64
 
 
-def _kernel_folder() -> str:
+def _kernel_folder() -> Path | None:
     """numba misses an edit to a callee in another file, so the folder is named after all files with kernels."""
     package = Path(__file__).parents[1]
     sources = (path.read_bytes() for layer in ("engine", "learning") for path in sorted(package.glob(f"{layer}/*.py")))
@@ -29,7 +31,7 @@ def _kernel_folder() -> str:
         b"".join(source for source in sources if b"engine.jit import" in source or b"@intrinsic" in source)
     )
     digest.update((package / "model" / "settings.py").read_bytes())
-    return str(cache_folder() / f"kernels-{digest.hexdigest()[:16]}")
+    return cache_folder(f"kernels-{digest.hexdigest()[:16]}")
 
 
 class _Announcer(event.Listener):
@@ -38,7 +40,8 @@ class _Announcer(event.Listener):
     def on_start(self, compilation: Any) -> None:
         if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("graphot"):
             self.said = True
-            logging.getLogger("graphot").warning("Compiling the engine for this machine. Later runs will skip this.")
+            message = "Compiling the engine for this machine." + (" Later runs will skip this." if _FOLDER else "")
+            logging.getLogger("graphot").warning(message)
 
     def on_end(self, compilation: Any) -> None:
         pass
@@ -59,18 +62,44 @@ _FOLDER = _kernel_folder()
 event.register("numba:compile", _Announcer())
 
 
-def _compiled(function: F, **options: Any) -> F:
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _FOLDER
+class _KernelCache(FunctionCache):
+    """numba's own cache lets a damaged file or a full disk end the program."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # A damaged pickle can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+def _cache_of(function: Callable[..., Any]) -> Any:
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
     try:
-        # Without numba's runtime nothing can be allocated, but no time goes into counting references.
-        return numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(function)
+        with suppress(RuntimeError):
+            # Where numba cannot write, it turns to folders of its own, which nobody has vetted.
+            if _FOLDER and Path((cache := _KernelCache(function)).cache_path).is_relative_to(_FOLDER):
+                return cache
+        return NullCache()
     finally:
         numba.config.CACHE_DIR = theirs
 
 
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    # Without numba's runtime nothing can be allocated, but no time goes into counting references.
+    return numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(function)
+
+
 def kernel(function: F) -> F:
     """A kernel that Python calls. It releases the interpreter lock, so that threads run side by side."""
-    return _compiled(function, cache=True, nogil=True)
+    dispatcher = _compiled(function, nogil=True)
+    dispatcher._cache = _cache_of(function)
+    return dispatcher
 
 
 def routine(function: F) -> F:

@@ -74,6 +74,17 @@ class Lattice:
         targets = np.concatenate([part.targets + shift for part, shift in zip(parts, shifts, strict=False)])
         return cls(sources, targets, Ragged.stacked([part.tags for part in parts]), parts[0].legend)
 
+    @classmethod
+    def union(cls, parts: Sequence[Lattice]) -> Lattice:
+        """The paths of all parts, side by side."""
+        if len(parts) == 1:
+            return parts[0]
+        shifts = offsets([part.final for part in parts]).tolist()
+        pairs = list(zip(parts, shifts, strict=False))
+        sources = np.concatenate([np.where(part.sources, part.sources + shift, 0) for part, shift in pairs])
+        targets = np.concatenate([np.where(p.targets < p.final, p.targets + shift, shifts[-1]) for p, shift in pairs])
+        return cls.spliced(sources, targets, Ragged.stacked([part.tags for part in parts]), parts[0].legend)
+
     def __len__(self) -> int:
         return len(self.sources)
 

@@ -25,6 +25,11 @@ def _layers() -> np.ndarray:
 _WIDTHS = _layers()
 
 
+def generator(*seeds: int) -> np.random.Generator:
+    """For random choices outside kernels."""
+    return np.random.Generator(np.random.SFC64(seeds))
+
+
 def stream(*seeds: int) -> np.ndarray:
     """A generator's state, in the first word. The other words keep two threads' states off one cache line."""
     return np.random.SeedSequence(seeds).generate_state(16, np.uint64)

@@ -26,7 +26,7 @@ class Pack(NamedTuple):
     `columns` are the constraints that it violates, each with a bound (`reach`) on how far two paths can differ.
     A bundle is a set of marks: its parent's and a few more, so that one addition gives its cost. Bundle 0 is empty.
     `lasts` flags each state's last arc.
-    `said` spells the level on which the lattice's answers are compared; an arc's part ends at its `said_ends`.
+    `said` has the letters of the level on which the lattice's answers are compared; an arc's part ends at its `said_ends`.
     A lattice whose arcs share few marks, as a large tableau's do, also has `cells`: each column's marks on every arc.
     `log_counts` has the log of each lattice's number of paths.
     """
@@ -49,7 +49,10 @@ class Pack(NamedTuple):
         said_ends, said = np.empty(count, np.uint32), np.empty(len(tags.items), np.int32)
         mark_starts, marks = np.empty(count + 1, np.int64), np.empty(len(tags.items), np.int32)
         _separate(*tags, table, answer, said_ends, said, mark_starts, marks)
-        marks, said = marks[: mark_starts[-1]], said[: said_ends[-1]].copy()
+        marks, said = marks[: mark_starts[-1]], said[: said_ends[-1]]
+        if len(said):
+            letters = lattice.legend.spellings().taken(said)
+            said_ends, said = letters.starts[said_ends].astype(np.uint32), letters.items
 
         # Common marks come first in each arc's list, so that lists share their beginnings.
         uses = np.bincount(marks)

@@ -8,17 +8,22 @@ from functools import cached_property
 
 import numpy as np
 
-from graphot.engine.elimination import CONSTRAINT, Judge, Work
+from graphot.engine.elimination import CONSTRAINT, Judge, Work, weight_of
 from graphot.engine.lattice import Lattice
 from graphot.engine.packing import Pack
 from graphot.engine.ragged import Ragged
 from graphot.engine.sampling import optimal_arcs
 from graphot.model.settings import DECISIONS
+from graphot.model.spec import Assignment, Training
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Stratum 0 is the highest. `fixed` pairs a higher constraint's index with a lower one's."""
+    """Stratum 0 is the highest. `fixed` pairs a higher constraint's index with a lower one's.
+
+    A learner's ranking also has her `noise` and her `training`. `unmet` gives values to the constraints that it does
+    not name, if they are not to have their starting values.
+    """
 
     names: tuple[str, ...]
     values: np.ndarray
@@ -26,6 +31,9 @@ class Ranking:
     plasticities: np.ndarray
     decision: str = "ot"
     fixed: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64))
+    noise: float | None = None
+    training: Training | None = field(default=None, repr=False)
+    unmet: tuple[Assignment, ...] = field(default=(), repr=False)
 
     @classmethod
     def of(cls, values: dict[str, float], strata: dict[str, int] | None = None, decision: str = "ot") -> Ranking:
@@ -39,6 +47,18 @@ class Ranking:
     @cached_property
     def judge(self) -> Judge:
         return Judge(DECISIONS.index(self.decision), int(self.strata.max(initial=0)) + 1)
+
+    @property
+    def maxent(self) -> bool:
+        return self.decision.endswith("maxent")
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """What a mark counts for within its tier: 1 under OT."""
+        if self.decision == "ot":
+            return dict.fromkeys(self.names, 1.0)
+        weigh, decision = weight_of.py_func, self.judge.decision  # type: ignore[attr-defined]
+        return {name: weigh(decision, value) for name, value in zip(self.names, self.values.tolist(), strict=True)}
 
     def tiers(self) -> list[list[str]]:
         """The constraints from the top down, with tied ones together."""
@@ -70,9 +90,9 @@ class Ranking:
         optimal_arcs(pack, lattices, self.records(), self.judge, Work.sized_for(pack), starts, arcs)
         return Ragged(starts, arcs[: starts[-1]])
 
-    def packed(self, lattice: Lattice) -> tuple[Pack, Ranking]:
+    def packed(self, lattice: Lattice, answer: int = -2) -> tuple[Pack, Ranking]:
         """A pack of one lattice, and the part of this ranking that it numbers. Unknown constraints play no part."""
-        pack, known = Pack.of(lattice), list(lattice.legend.constraints)
+        pack, known = Pack.of(lattice, answer), list(lattice.legend.constraints)
         names = tuple(known[number] for number in pack.columns["constraint"])
         numbers = np.array([self.index.get(name, -1) for name in names], int)
         pack.columns["constraint"] = np.arange(len(names))

@@ -5,14 +5,18 @@ import math
 import numpy as np
 
 from graphot.engine.elimination import (
+    EXPONENTIAL_MAXENT,
     MAXENT,
+    ROUNDING,
     Judge,
     Part,
     Work,
     eliminate,
     is_one_path,
     part_of,
+    price,
     prune,
+    prune_again,
     weight_of,
 )
 from graphot.engine.jit import inlined, kernel, pasted, routine, signed
@@ -20,6 +24,8 @@ from graphot.engine.noise import uniform
 from graphot.engine.packing import Pack
 
 NEGLIGIBLE = 40.0
+HUGE = 20.0
+"""Beside a weight of exp(HUGE), a float has too few digits left for the small ones."""
 
 
 @pasted
@@ -29,7 +35,8 @@ def distribute(
     """Leave the paths that can be chosen in `work.alive`; return the number of arcs and the log of the paths' mass.
 
     At temperature 0 those are the optimal paths, each with mass 1; otherwise all, with mass exp(-cost/temperature).
-    `work.share` is the chance of taking each arc from its origin.
+    `work.share` is the chance of taking each arc from its origin, and `work.log_mass[0]` minus the log of a cheapest
+    path's chance.
     """
     part = part_of(pack, lattice)
     if temperature:
@@ -39,6 +46,7 @@ def distribute(
         if is_one_path(work.origin, alive):
             for index in range(alive):
                 work.share[index] = 1.0
+            work.log_mass[0] = 0.0
             return alive, 0.0
     return alive, _normalize(part, alive, temperature > 0, work)
 
@@ -47,37 +55,66 @@ def distribute(
 def _likely(
     part: Part, log_count: float, constraints: np.ndarray, decision: int, temperature: float, work: Work
 ) -> int:
-    """Drop the arcs that all paths together could not give a share that a float would notice."""
+    """Drop the arcs that all paths together could not give a share that a float would notice.
+
+    Huge exponential weights leave only the paths that tie on them. Those then cancel, and are left out of the costs.
+    """
+    alive, ceiling, slack = signed(0), math.inf, NEGLIGIBLE + log_count
+    while True:
+        peak = _peak(part, constraints, ceiling) if decision == EXPONENTIAL_MAXENT else 0.0
+        scale, total = peak if peak > HUGE else 0.0, 0.0
+        for column in range(len(part.columns)):
+            height = constraints[part.columns[column].constraint].disharmony
+            work.weight[column] = weight_of(decision, height - scale) / temperature if height < ceiling else 0.0
+            total += abs(work.weight[column]) * part.columns[column].reach
+        margin = slack * math.exp(-scale) + total * ROUNDING
+        alive = prune_again(part, alive, margin, work) if alive else prune(part, margin, work)
+        if not scale:
+            break
+        ceiling = peak - HUGE / 2
+    if ceiling < math.inf:
+        price(part, work)
+    return alive
+
+
+@inlined
+def _peak(part: Part, constraints: np.ndarray, ceiling: float) -> float:
+    peak = -math.inf
     for column in range(len(part.columns)):
-        work.weight[column] = weight_of(decision, constraints[part.columns[column].constraint].disharmony) / temperature
-    return prune(part, NEGLIGIBLE + log_count, work)
+        if peak < constraints[part.columns[column].constraint].disharmony < ceiling:
+            peak = constraints[part.columns[column].constraint].disharmony
+    return peak
 
 
 @routine
 def _normalize(part: Part, alive: int, priced: bool, work: Work) -> float:
-    """Sum in logs, relative to each state's best exit, so that large weights and counts cannot leave the range."""
-    share, to_go = work.share, work.to_go
-    to_go[len(part.first_arcs) - 1] = 0.0
+    """Each state keeps its cheapest cost apart from the log of its mass relative to that, so that neither large
+    weights nor large counts leave the range or swallow the other."""
+    share, to_go, log_mass = work.share, work.to_go, work.log_mass
+    to_go[len(part.first_arcs) - 1] = log_mass[len(part.first_arcs) - 1] = 0.0
     end = alive
     while end:
-        state, start, best = work.origin[end - 1], end, math.inf
+        state, start, cheapest = work.origin[end - 1], end, math.inf
         while start and work.origin[start - 1] == state:
             start -= 1
             arc = part.arcs[work.alive[start]]
             share[start] = to_go[arc.target] + (work.cost[arc.bundle] if priced else 0.0)
-            best = best if best < share[start] else share[start]
-        total = 0.0
+            cheapest = cheapest if cheapest < share[start] else share[start]
+        best, total = math.inf, 0.0
+        for index in range(start, end):
+            share[index] = share[index] - cheapest - log_mass[part.arcs[work.alive[index]].target]
+            best = best if best < share[index] else share[index]
         for index in range(start, end):
             gap = share[index] - best
             share[index] = 1.0 if gap == 0 else math.exp(-gap) if gap < NEGLIGIBLE else 0.0
             total += share[index]
-        to_go[state] = best
+        to_go[state], log_mass[state] = cheapest, -best
         if total != 1.0:
-            to_go[state] -= math.log(total)
+            log_mass[state] += math.log(total)
             for index in range(start, end):
                 share[index] /= total
         end = start
-    return -to_go[0]
+    return log_mass[0] - to_go[0]
 
 
 @inlined
@@ -154,6 +191,12 @@ def optimal_arcs(
         for index in range(alive):
             out[starts[row] + index] = work.alive[index]
         starts[row + 1] = starts[row] + alive
+
+
+@kernel
+def arc_chances(pack: Pack, lattice: int, constraints: np.ndarray, judge: Judge, work: Work) -> int:
+    """`distribute` without noise, for Python."""
+    return distribute(pack, lattice, constraints, judge, temperature_of(judge), work)[0]
 
 
 @kernel

@@ -1,12 +1,15 @@
 """What arcs carry: marks, the symbols of each level, and notes on the choices made."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from graphot.engine.ragged import Ragged
 from graphot.model.constraints import Home
-from graphot.model.symbols import Symbol
+from graphot.model.levels import Level
+from graphot.model.symbols import DIACRITIC, Symbol
 
 
 class Mark(NamedTuple):
@@ -36,17 +39,30 @@ Tag = Mark | Said | Note
 TAG = np.dtype([("constraint", np.int32), ("times", np.int32), ("level", np.int32), ("spelling", np.int32)])
 
 
-class Legend:
-    """Numbers the tags of a set of lattices, and the constraints and spellings in them."""
+_LETTER = re.compile(f".{DIACRITIC}*[12]?")
 
-    def __init__(self, tags: Iterable[Tag] = ()) -> None:
+
+class Legend:
+    """Numbers the tags of a set of lattices, and the constraints and spellings in them.
+
+    Forms are the same if they are written the same. So on a level whose symbols are `run_together` they are compared
+    by their letters, and t followed by s is the form that the affricate ts is.
+    """
+
+    def __init__(self, tags: Iterable[Tag] = (), run_together: Iterable[int] = ()) -> None:
         self.tags: list[Tag] = []
+        self.run_together = sorted(run_together)
         self.constraints: dict[str, int] = {}
-        self.spellings: dict[str, int] = {}
+        self.letters: dict[str, int] = {}
+        self._spellings: dict[tuple[int, ...], int] = {}
         self._numbers: dict[Tag, int] = {}
-        self._table, self._recorded = np.empty(0, TAG), 0
+        self._table, self._recorded, self._spelled = np.empty(0, TAG), 0, Ragged.of([])
         for tag in tags:
             self.number(tag)
+
+    @classmethod
+    def of(cls, levels: Iterable[Level]) -> "Legend":
+        return cls(run_together=(number for number, level in enumerate(levels) if level.runs_together))
 
     def number(self, tag: Tag) -> int:
         number = self._numbers.setdefault(tag, len(self.tags))
@@ -54,8 +70,18 @@ class Legend:
             self.tags.append(tag)
         return number
 
-    def spelling(self, symbol: Symbol) -> int:
-        return self.spellings.setdefault(symbol.spelling, len(self.spellings))
+    def spell(self, level: int, form: Iterable[Symbol]) -> tuple[int, ...]:
+        """The numbers of a form's letters."""
+        texts = [symbol.spelling for symbol in form if symbol.text]
+        if level in self.run_together:
+            texts = [letter for text in texts for letter in _LETTER.findall(text)]
+        return tuple(self.letters.setdefault(text, len(self.letters)) for text in texts)
+
+    def spellings(self) -> Ragged:
+        """The letters of each `spelling` in the table."""
+        if len(self._spelled.starts) <= len(self._spellings):
+            self._spelled = Ragged.of(list(self._spellings))
+        return self._spelled
 
     def table(self) -> np.ndarray:
         """The tags as records, for kernels. A field that does not apply is -1."""
@@ -69,8 +95,7 @@ class Legend:
     def _record(self, tag: Tag) -> tuple[int, int, int, int]:
         if isinstance(tag, Mark):
             return self.constraints.setdefault(tag.constraint, len(self.constraints)), tag.times, -1, -1
-        return (
-            (-1, 0, tag.level, self.spelling(tag.symbol))
-            if isinstance(tag, Said) and tag.symbol.text
-            else (-1, 0, -1, -1)
-        )
+        if isinstance(tag, Said) and tag.symbol.text:
+            letters = self.spell(tag.level, [tag.symbol])
+            return -1, 0, tag.level, self._spellings.setdefault(letters, len(self._spellings))
+        return -1, 0, -1, -1

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from graphot.model.files import normal
 from graphot.model.levels import Level
 
 Brackets = tuple[str, str]
@@ -89,3 +90,9 @@ def join_candidate(forms: Sequence[str]) -> str:
 
 def bracketed(levels: Sequence[Level], forms: Iterable[str]) -> tuple[str, ...]:
     return tuple(level.bracketed(level.bare(form)) for level, form in zip(levels, forms, strict=True))
+
+
+def level_of(form: str, levels: Sequence[Level]) -> int | None:
+    """The one level whose brackets the form has."""
+    numbers = [number for number, level in enumerate(levels) if level.bare(form) != normal(form).strip()]
+    return numbers[0] if len(numbers) == 1 else None

@@ -12,7 +12,20 @@ UNDERLYING = ("underlying", "underlyingform", "underlyingrepresentation", "ur", 
 SURFACE = ("surface", "surfaceform", "surfacerepresentation", "sf")
 INPUTS = ("input", "inputform", "meaning", "ssf", *UNDERLYING, "string1")
 OUTPUTS = ("output", "outputform", "overt", "overtform", "form", "sr", *SURFACE, "pf", "candidate", "winner", "string2")
-COUNTS = ("count", "frequency", "frequencies", "freq", "weight", "tokens", "probability", "prob", "n", "p")
+COUNTS = (
+    "count",
+    "frequency",
+    "frequencies",
+    "freq",
+    "weight",
+    "tokens",
+    "probability",
+    "prob",
+    "obsprob",
+    "obs",
+    "n",
+    "p",
+)
 NOTES = ("id", "item", "speaker", "subject", "participant", "language", "note", "comment", "gloss", "source")
 
 _COUNT = re.compile(r"(?<![a-z])(freq|(count|token|occurrence|proportion)s?(?![a-z])|observed|probabilit|percent)")
@@ -39,9 +52,14 @@ class Columns:
         return (self.header and self.header.cell(column)) or f"column {column + 1}"
 
 
+def _headings(row: Row) -> list[str]:
+    """What is starred is a constraint's name, whatever its letters spell."""
+    return ["" if cell.startswith("*") else heading(cell) for cell in row.cells]
+
+
 def find_word(row: Row, words: Sequence[str], taken: Sequence[int | None] = ()) -> int | None:
     """The column headed by the first of these words that is there, in the singular or the plural."""
-    heads = [heading(cell) for cell in row.cells]
+    heads = _headings(row)
     found = (column for word in words for column, head in enumerate(heads) if word in (head, head.removesuffix("s")))
     return next((column for column in found if column not in taken), None)
 
@@ -79,7 +97,7 @@ def _is_heading(cell: str, levels: Sequence[Level], first: bool) -> bool:
 
 def _named(row: Row, levels: Sequence[Level]) -> Columns:
     columns = Columns(len(row.cells), header=row)
-    heads = [heading(cell) for cell in row.cells]
+    heads = _headings(row)
 
     def claim(level: int, words: Sequence[str]) -> None:
         if level not in columns.forms and (column := find_word(row, words, list(columns.used))) is not None:
@@ -107,7 +125,7 @@ def _named(row: Row, levels: Sequence[Level]) -> Columns:
 
 
 def _completed(columns: Columns, header: Row, table: Table, levels: Sequence[Level]) -> Columns:
-    heads = [heading(cell) for cell in header.cells]
+    heads = _headings(header)
     for column in columns.used:
         if heads.count(heads[column]) > sum(heads[other] == heads[column] for other in columns.used):
             raise table.error(f"Two columns are headed '{header.cells[column]}'.", header)

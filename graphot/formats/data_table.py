@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from graphot.formats.brackets import level_of
 from graphot.formats.columns import Columns, find_columns
 from graphot.formats.table import Row, Table, delimited, is_number, safe_cell, spell_number
 from graphot.model.data import Datum
@@ -15,7 +16,8 @@ def read_data_table(table: Table, levels: Sequence[Level]) -> list[Datum]:
         return []
     columns = find_columns(table, levels)
     header, used = columns.header, columns.used
-    rows = [row for row in table.rows if not header or (row.line > header.line and row.cells != header.cells)]
+    rows = table.below(header, columns.forms.values()) if header else table.rows
+    columns.forms = _by_brackets(rows, columns, levels)
     _refuse_ambiguity(table, rows, columns, levels)
     names: dict[str, int] = {}
     for column in range(columns.width):
@@ -28,6 +30,18 @@ def read_data_table(table: Table, levels: Sequence[Level]) -> list[Datum]:
         extra = {name: row.cell(column) for name, column in names.items()}
         data.append(Datum(_forms(table, row, columns, levels), _count(table, row, columns), extra, table.place(row)))
     return data
+
+
+def _by_brackets(rows: list[Row], columns: Columns, levels: Sequence[Level]) -> dict[int, int]:
+    """Without a header, a column whose forms all have the brackets of one level is of that level."""
+    if columns.header:
+        return columns.forms
+    found = {}
+    for level, column in columns.forms.items():
+        named = {level_of(row.cell(column), levels) for row in rows}
+        only = named.pop() if len(named) == 1 else None
+        found[level if only is None else only] = column
+    return found if len(found) == len(columns.forms) and any(found) else columns.forms
 
 
 def _refuse_ambiguity(table: Table, rows: list[Row], columns: Columns, levels: Sequence[Level]) -> None:
@@ -53,7 +67,7 @@ def _count(table: Table, row: Row, columns: Columns) -> float:
 def _forms(table: Table, row: Row, columns: Columns, levels: Sequence[Level]) -> dict[int, str]:
     forms = {}
     for level, column in sorted(columns.forms.items()):
-        form = row.cell(column)
+        form = table.text(row, column)
         if form and level in columns.units:
             if is_number(form):
                 form = spell_number(table.number(row, column, "measurement")) + columns.units[level]

@@ -25,18 +25,18 @@ def read_lexicon(files: Files, name: str, fixed: Mapping[str, Collection[str]] |
     """
     table = read_table(files, name)
     rows, key, value, width = table.rows, 0, 1, 2
-    for index, row in enumerate(rows[:TITLE_ROWS]):
+    for row in rows[:TITLE_ROWS]:
         words = Row(row.line, row.cells[0].split()) if len(row.cells) == 1 else row
         morpheme, morph = find_word(words, MORPHEMES), find_word(words, MORPHS)
         if morpheme is not None and morph is not None:
-            rows = [below for below in rows[index + 1 :] if below.cells != row.cells]
+            rows = table.below(row, (morpheme, morph))
             key, value, width = morpheme, morph, len(words.cells)
             break
     if not rows:
         raise DataError("The lexicon is empty.", Place(name))
     for row in rows:
         table.check_width(row, width)
-        if not row.cell(key) or not row.cell(value):
+        if not table.text(row, key) or not table.text(row, value):
             raise table.error("A row has a morpheme and one morph. The empty morph is written ∅.", row)
     respelled = _from_van_leussen({row.cell(key) for row in rows}, fixed or {})
     morphs: dict[str, dict[str, None]] = {}

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from graphot.formats.brackets import shared_brackets
 from graphot.model import limits
-from graphot.model.constraints import Constraint, Home
+from graphot.model.constraints import Constraint, Home, sounds_faithful
 from graphot.model.data import Datum
 from graphot.model.errors import DataError, LimitError, Place
 from graphot.model.levels import Level
@@ -35,6 +35,7 @@ class Listing:
     fixed: list[tuple[int, int]] = field(default_factory=list)
     settings: Settings = field(default_factory=Settings)
     level_names: list[str] = field(default_factory=list)
+    short_names: list[str] = field(default_factory=list)
 
     def spec(self) -> Spec:
         import numpy as np
@@ -51,16 +52,25 @@ class Listing:
             replace(datum, forms={0: inputs[owner]} | {n: levels[n].bare(form) for n, form in datum.forms.items()})
             for owner, datum in self.attested
         ]
+        shorts = self.short_names or names
         return Spec(
             PurePath(self.file).stem,
             levels,
-            tuple(Constraint(name, Home(len(levels) - 1, False)) for name in names),
+            tuple(
+                Constraint(name, Home(len(levels) - 1, sounds_faithful(name, short)))
+                for name, short in zip(names, shorts, strict=True)
+            ),
             tableaus=Tableaus(forms, np.array(self.marks, dtype=np.int32).reshape(len(forms), len(names))),
             starts=tuple(map(Assignment, names, self.starts)),
             plasticities=tuple(a for a in map(Assignment, names, self.plasticities) if a.value != 1),
             fixed=tuple(Order(((names[high],), (names[low],))) for high, low in self.fixed),
             data=tuple(data),
             settings=self.settings,
+            short_names={
+                short: name
+                for name, short in zip(names, shorts, strict=True)
+                if short and short not in names and shorts.count(short) == 1
+            },
         )
 
     def data(self, levels: Sequence[Level]) -> list[Datum]:

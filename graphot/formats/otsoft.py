@@ -11,7 +11,8 @@ from graphot.model.spec import Spec
 
 def write_otsoft(spec: Spec, notes: list[str]) -> list[str]:
     names = ["", "", "", *(constraint.name for constraint in spec.constraints)]
-    rows = [names, names, *_rows(spec, notes)]
+    shorts = {name: short for short, name in spec.short_names.items()}
+    rows = [names, [shorts.get(name, name) for name in names], *_rows(spec, notes)]
     # OTSoft knows no quoting, but a cell that starts with a quote needs it to be read back.
     if any(cell.startswith('"') for row in rows for cell in row):
         notes.append("Cells that start with a quote are put in quotes, which OTSoft itself will show.")
@@ -24,23 +25,25 @@ def write_otsoft(spec: Spec, notes: list[str]) -> list[str]:
 def write_maxent(spec: Spec, notes: list[str]) -> list[str]:
     rows = [
         ["Input", "Output", "Frequency", *(constraint.name for constraint in spec.constraints)],
-        *_rows(spec, notes),
+        *_rows(spec, notes, repeating=True),
     ]
     return delimited([[safe_cell(cell) for cell in row] for row in rows], ",")
 
 
-def _rows(spec: Spec, notes: list[str]) -> Iterator[list[str]]:
+def _rows(spec: Spec, notes: list[str], repeating: bool = False) -> Iterator[list[str]]:
     if not spec.constraints:
         raise DataError("A tableau needs at least one constraint.")
     tableaus = candidates(spec)
     counts = _frequencies(spec, tableaus, notes)
+    if spec.tableaus and spec.tableaus.violations.min(initial=0) < 0 == spec.tableaus.violations.max(initial=0):
+        notes.append("All marks are negative, so they will be read back as penalties, unless with --rewards.")
     for form, tableau in tableaus.items():
         for index, (path, marks) in enumerate(tableau):
             top, *rest = bracketed(spec.levels, (form, *path))
             if not top or not rest[-1]:
                 raise DataError(f"A blank cell cannot stand for the empty form in the tableau of '{top}'. Use ∅.")
             frequency = spell_number(counts.get((form, index), 0))
-            yield ["" if index else top, join_candidate(rest), frequency, *map(str, marks)]
+            yield ["" if index and not repeating else top, join_candidate(rest), frequency, *map(str, marks)]
 
 
 def _frequencies(spec: Spec, tableaus: dict[str, list[Candidate]], notes: list[str]) -> dict[tuple[str, int], float]:

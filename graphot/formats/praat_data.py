@@ -3,7 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from graphot.formats.brackets import ARROW, at_arrows, at_brackets, bracketed, join_candidate, split_candidates
+from graphot.formats.brackets import (
+    ARROW,
+    at_arrows,
+    at_brackets,
+    bracketed,
+    join_candidate,
+    level_of,
+    split_candidates,
+)
 from graphot.formats.praat_text import Values, header
 from graphot.formats.table import quoted, spell_number
 from graphot.model.data import Datum
@@ -40,8 +48,8 @@ def _forms(first: str, second: str, levels: Sequence[Level]) -> dict[int, str]:
     """Input and output, unless their brackets say otherwise: a listener's pairs start from the overt form."""
     last = len(levels) - 1
     parts = at_brackets(first) + at_brackets(second)
-    forms = _by_brackets(parts, levels) if len(parts) > 1 else {}
-    if not forms:
+    forms = _by_brackets(parts, levels)
+    if not any(forms) or (first and len(forms) < 2):
         *hidden, output = split_candidates([second])[0] if last > 1 else (second,)
         forms = {0: first} if first else {}
         forms |= dict(enumerate(hidden, 1)) if len(hidden) == last - 1 else {}
@@ -53,10 +61,9 @@ def _by_brackets(forms: list[str], levels: Sequence[Level]) -> dict[int, str]:
     """Empty unless each form has the brackets of one level of its own."""
     found = {}
     for form in forms:
-        numbers = [number for number, level in enumerate(levels) if level.bare(form) != form]
-        if len(numbers) != 1 or numbers[0] in found:
+        if (number := level_of(form, levels)) is None or number in found:
             return {}
-        found[numbers[0]] = form
+        found[number] = form
     return found
 
 

@@ -9,8 +9,9 @@ from graphot.formats.listing import Listing
 from graphot.formats.praat_data import read_distributions, read_pair_distribution
 from graphot.formats.praat_grammars import read_otgrammar, read_otmulti
 from graphot.formats.praat_text import Values, is_praat
-from graphot.formats.table import heading, read_table, split_table
-from graphot.formats.tableau_table import Layout, find_layout, read_tableaus
+from graphot.formats.table import heading, read_table
+from graphot.formats.tableau_layout import Layout, find_layout
+from graphot.formats.tableau_table import read_tableaus
 from graphot.formats.workbook import is_workbook
 from graphot.model.data import Datum
 from graphot.model.errors import DataError, Place
@@ -37,6 +38,8 @@ def is_list(files: Files, name: str) -> bool:
 def read_grammar(files: Files, name: str) -> Spec | None:
     """Another program's grammar, or None if the file is none, and so may be a rule file."""
     text = _text(files, name)
+    if text is not None and suite.is_distribution(text) and not _STATEMENT.search(text):
+        raise OnlyDataError(_ONLY_DATA, Place(name))
     if text is not None and is_praat(text):
         return _praat_grammar(text, name).spec()
     if text is not None and _STATEMENT.search(text):
@@ -44,7 +47,7 @@ def read_grammar(files: Files, name: str) -> Spec | None:
     if text is not None and suite.is_grammar(text):
         suite.check_counts(text, name)
         return suite.read_grammar(text, name).spec()
-    table = read_table(files, name) if text is None else split_table(text, name)
+    table = read_table(files, name)
     if layout := find_layout(table):
         return read_tableaus(table, layout).spec()
     if text is None or 2 * sum(len(row.cells) > 1 and all(row.cells[:2]) for row in table.rows) > len(table.rows):
@@ -95,7 +98,7 @@ def _data(files: Files, name: str, levels: Sequence[Level]) -> list[Datum]:
         if kind not in _PRAAT_DATA:
             raise source.error(f"Praat's {kind} holds no data; its PairDistribution and Distributions do.")
         return _PRAAT_DATA[kind](source, levels)
-    table = read_table(files, name) if text is None else split_table(text, name)
+    table = read_table(files, name)
     layout = find_layout(table)
     if layout and not layout.reads_as_data and not _names_levels(layout, levels):
         return read_tableaus(table, layout).data(levels)

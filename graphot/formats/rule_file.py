@@ -22,6 +22,8 @@ def write_rules(spec: Spec, notes: list[str]) -> list[str]:
     for home, group in groupby(spec.constraints, lambda constraint: constraint.home):
         span = " => ".join(level.name for level in spec.levels[home.level - home.mapping : home.level + 1])
         lines += _block(f"constraints on {span}", (_word(constraint.name) for constraint in group))
+    aliases = (f"alias {quoted(short)} = {quoted(name)}" for short, name in spec.short_names.items())
+    lines += _block("", aliases, indent="")
     for form, tableau in candidates(spec).items():
         lines += _block(f"tableau {_word(form)}", (_candidate(path, marks, names) for path, marks in tableau))
     lines += _block("", _ranking(spec, names), indent="")
@@ -76,7 +78,12 @@ def _order(order: Order) -> str:
 def changed_settings(settings: Settings) -> dict[str, object]:
     """`rank` and `strata` are left out: a grammar to be written has them in its starting values and strata."""
     fields = [field for field in dataclasses.fields(settings) if field.name not in ("rank", "strata")]
-    return {field.name: value for field in fields if (value := getattr(settings, field.name)) != field.default}
+    usual = Settings(decision=settings.decision)
+    return {
+        field.name: value
+        for field in fields
+        if (value := getattr(settings, field.name)) != (usual.noise if field.name == "noise" else field.default)
+    }
 
 
 def _settings(settings: Settings) -> Iterator[str]:

@@ -4,12 +4,12 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from graphot.formats.workbook import is_workbook, sheet_rows
+from graphot.formats.workbook import Date, is_workbook, sheet_rows
 from graphot.model.errors import DataError, Place
 from graphot.model.files import Files
 
@@ -43,12 +43,38 @@ class Table:
     name: str
     rows: list[Row]
     delimiter: str = "\t"
+    files: Files = field(default_factory=Files)
 
     def place(self, row: Row) -> Place:
         return Place(self.name, row.line, 0, self.delimiter.join(row.cells))
 
     def error(self, message: str, row: Row) -> DataError:
         return DataError(message, self.place(row))
+
+    def note(self, message: str, row: Row) -> None:
+        self.files.note(message, self.place(row))
+
+    def below(self, header: Row, columns: Collection[int]) -> list[Row]:
+        """The rows under a header, less its repeats. Those above it are a title, unless they fill these columns."""
+        title = [row for row in self.rows if row.line < header.line and row.cells != header.cells]
+        for row in (row for row in title if all(map(row.cell, columns))):
+            if row.cells[0].endswith(":") or (len(row.cells) == 1 and (" " in row.cells[0] or len(title) == 1)):
+                self.note(f"Skipped as a title, since the header is on line {header.line}.", row)
+            else:
+                message = (
+                    f"This looks like a row of the table, but its header is on line {header.line}. Put that first."
+                )
+                self.files.refuse(self.error(message, row))
+        return [row for row in self.rows if row.line > header.line and row.cells != header.cells]
+
+    def text(self, row: Row, column: int | None) -> str:
+        """A cell that holds a form or a name."""
+        if isinstance(cell := row.cell(column), Date):
+            advice = "Format its column as text, and type it again."
+            self.files.refuse(
+                self.error(f"The spreadsheet has turned a cell into the date or time {cell}. {advice}", row)
+            )
+        return cell
 
     def check_width(self, row: Row, width: int) -> None:
         if len(row.cells) > width:
@@ -115,13 +141,27 @@ def safe_cell(text: str) -> str:
 
 
 def read_table(files: Files, name: str) -> Table:
-    content = files.content(name)
-    if is_workbook(content):
-        return Table(name, _rows(sheet_rows(content, name)))
-    return split_table(files.text(name), name)
+    if is_workbook(files.content(name)):
+        table = Table(name, _rows(sheet_rows(files, name)), files=files)
+    else:
+        table = _split_table(files, name)
+    if kind := _companion(table):
+        files.refuse(DataError(f"This is OTSoft's {kind}", Place(name)))
+    return table
 
 
-def split_table(text: str, name: str) -> Table:
+def _companion(table: Table) -> str:
+    """What a file is, if it is one that OTSoft keeps beside its tableaus."""
+    first, *rest = table.rows or [Row(0, [])]
+    if {"trials", "plastmark", "plastfaith"} <= {heading(cell) for cell in first.cells}:
+        return "learning schedule, which graphot does not read. State it with the settings steps, epochs and decay."
+    if len(rest) > 1 and first.cells == ["", *(row.cells[0] for row in rest)]:
+        return "table of a priori rankings, which graphot does not read. State them as 'fix A >> B' in a rule file."
+    return ""
+
+
+def _split_table(files: Files, name: str) -> Table:
+    text = files.text(name)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text):
         text = text[declared.end() :]
     delimiter = declared[1] if declared else _delimiter(text)
@@ -130,13 +170,28 @@ def split_table(text: str, name: str) -> Table:
     if delimiter == "," and "}" in text:
         text = _WORD_COMMA.sub("\\1\0", text)
     try:
-        rows = _rows(_split(text, name, delimiter, quotes=True))
+        records = list(_split(text, name, delimiter, quotes=True))
     except DataError:
         # Between tabs a lone quote is a letter, such as X-SAMPA's stress mark.
         if delimiter != "\t":
             raise
-        rows = _rows(_split(text, name, delimiter, quotes=False))
-    return Table(name, rows, delimiter)
+        records = list(_split(text, name, delimiter, quotes=False))
+    if merged := _merged_rows(text.split("\n"), records, delimiter):
+        message = f'The quote (") here is closed only on line {merged[1]}, which would make one row of them all.'
+        advice = "If quotes are part of a form, double them and put the cell in quotes."
+        files.refuse(DataError(f"{message} {advice}", Place(name, merged[0], 0, text.split("\n")[merged[0] - 1])))
+    return Table(name, _rows(iter(records)), delimiter, files)
+
+
+def _merged_rows(lines: list[str], records: list[tuple[int, list[str]]], delimiter: str) -> tuple[int, int] | None:
+    """The first and last line of a record whose lines are each a whole row. A cell of several lines has no such shape."""
+    for line, cells in records:
+        if breaks := "".join(cells).strip().count("\n"):
+            widths = {own.count(delimiter) for own in lines[line - 1 : line + breaks] if own.strip()}
+            usual = max(len(other) for _, other in records) - 1
+            if widths == {usual} or (len(widths) == 1 and min(widths) >= max(len(cells) - 1, 1)):
+                return line, line + breaks
+    return None
 
 
 def _delimiter(text: str) -> str:
@@ -172,7 +227,7 @@ def _split(text: str, name: str, delimiter: str, quotes: bool) -> Iterator[tuple
 def _rows(lines: Iterator[tuple[int, list[str]]]) -> list[Row]:
     rows = []
     for line, raw in lines:
-        cells = [cell if cell.isalnum() else _clean(cell) for cell in raw]
+        cells = [cell if cell.isalnum() or type(cell) is Date else _clean(cell) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
         if cells:

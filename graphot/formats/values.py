@@ -1,45 +1,54 @@
 """Tables that give each constraint a number: starting values, weights and priors."""
 
+import math
+
 from graphot.formats.columns import find_word
-from graphot.formats.table import TITLE_ROWS, is_number, read_table
+from graphot.formats.table import TITLE_ROWS, Row, heading, is_number, read_table
 from graphot.model.errors import DataError, Place
 from graphot.model.files import Files
 
 NAMES = ("constraint", "name", "constraintname")
 VALUES = ("value", "weight", "ranking", "rankingvalue", "start", "rank", "plasticity")
 MEANS = ("mean", "mu", "μ")
-SPREADS = ("spread", "sd", "sigma", "σ", "variance", "sigma2", "standarddeviation")
+DEVIATIONS = ("sd", "sigma", "σ", "standarddeviation", "stdev", "stddev", "std")
+VARIANCES = ("variance", "var", "sigma2", "sigma²", "σ2", "σ²", "sigmasquared", "sigmasq")
+SPREADS = ("spread", *DEVIATIONS, *VARIANCES)
 
 
 def read_values(files: Files, name: str) -> dict[str, float]:
     """A number for each constraint's name."""
-    return {key: numbers[0] for key, numbers in _read(files, name, VALUES).items()}
+    return {key: numbers[0] for key, numbers in _read(files, name, VALUES)[0].items()}
 
 
-def read_priors(files: Files, name: str) -> dict[str, tuple[float, float]]:
-    """A mean and a spread for each constraint's name. The file does not say if a spread is a variance."""
-    return {key: (numbers[0], numbers[1]) for key, numbers in _read(files, name, MEANS, SPREADS).items()}
+def read_priors(files: Files, name: str, variances: bool = False) -> dict[str, tuple[float, float]]:
+    """A mean and a standard deviation for each constraint's name. `variances` is for a heading that does not say."""
+    numbers, heads = _read(files, name, MEANS, SPREADS)
+    if variances and heading(heads[-1]) in DEVIATIONS:
+        raise DataError(f"The heading '{heads[-1]}' says that these are not variances.", Place(name))
+    variances = variances or heading(heads[-1]).removesuffix("s") in VARIANCES or "varianc" in heading(heads[-1])
+    return {key: (mean, math.sqrt(spread) if variances else spread) for key, (mean, spread) in numbers.items()}
 
 
-def _read(files: Files, name: str, *headings: tuple[str, ...]) -> dict[str, list[float]]:
+def _read(files: Files, name: str, *headings: tuple[str, ...]) -> tuple[dict[str, list[float]], list[str]]:
+    """The numbers, and the headings of their columns."""
     table = read_table(files, name)
     rows, width = table.rows, len(headings) + 1
-    columns = list(range(width))
-    for index, row in enumerate(rows[:TITLE_ROWS]):
+    columns, header = list(range(width)), Row(0, [])
+    for row in rows[:TITLE_ROWS]:
         found = [column for words in (NAMES, *headings) if (column := find_word(row, words)) is not None]
         if len(row.cells) > 1 and found and not any(map(is_number, row.cells)):
-            rows = [below for below in rows[index + 1 :] if below.cells != row.cells]
             others = [column for column in range(len(row.cells)) if column not in found]
             if len(found) + min(len(others), 1) < width or (len(found) < width and len(others) > 1):
                 expected = ", ".join(words[0] for words in (NAMES, *headings))
                 raise table.error(f"Head the columns {expected}.", row)
             named = [find_word(row, words) for words in (NAMES, *headings)]
             columns, width = [others[0] if column is None else column for column in named], len(row.cells)
+            rows, header = table.below(row, columns), row
             break
     numbers: dict[str, list[float]] = {}
     for row in rows:
         table.check_width(row, width)
-        key = row.cell(columns[0])
+        key = table.text(row, columns[0])
         given = [table.number(row, column, words[0]) for column, words in zip(columns[1:], headings, strict=True)]
         if not key:
             raise table.error("The constraint's name is missing.", row)
@@ -49,4 +58,4 @@ def _read(files: Files, name: str, *headings: tuple[str, ...]) -> dict[str, list
             raise table.error("A spread must be above zero.", row)
     if not numbers:
         raise DataError("The file lists no constraints.", Place(name))
-    return numbers
+    return numbers, [header.cell(column) for column in columns]

@@ -13,6 +13,7 @@ from graphot.formats.otsoft import write_maxent, write_otsoft
 from graphot.formats.praat_data import write_distributions, write_pair_distribution
 from graphot.formats.praat_grammars import write_otgrammar, write_otmulti
 from graphot.formats.rule_file import changed_settings, write_rules
+from graphot.model.constraints import Constraint, Home, sounds_faithful
 from graphot.model.data import Datum
 from graphot.model.errors import DataError, Place, suggestion
 from graphot.model.files import write_file
@@ -25,6 +26,7 @@ class GrammarFormat(NamedTuple):
 
     write: Callable[[Spec, list[str]], list[str]]
     holds: tuple[str, ...]
+    line_end: str = "\n"
 
 
 _PRAAT = ("starting values", "plasticities", "decision", "leak", "start")
@@ -34,9 +36,9 @@ _HOMES = "division of the constraints by level"
 GRAMMAR_FORMATS = {
     "otgrammar": GrammarFormat(write_otgrammar, (*_PRAAT, "fixed rankings")),
     "otmulti": GrammarFormat(write_otmulti, _PRAAT),
-    "otsoft": GrammarFormat(write_otsoft, ("data",)),
+    "otsoft": GrammarFormat(write_otsoft, ("data", "short names"), "\r\n"),
     "maxent": GrammarFormat(write_maxent, ("data",)),
-    "rules": GrammarFormat(write_rules, (*_RULES, "expectations", _HOMES)),
+    "rules": GrammarFormat(write_rules, (*_RULES, "expectations", "short names", _HOMES)),
 }
 DATA_FORMATS: dict[str, Callable[[Sequence[Datum], Sequence[Level]], list[str]]] = {
     "pairdistribution": write_pair_distribution,
@@ -60,7 +62,7 @@ def write_grammar(spec: Spec, path: str | os.PathLike[str], format: str | None =
         lost += [f"setting {key}" for key in changed_settings(spec.settings) if key not in chosen.holds]
     if lost:
         notes.append(f"Left out, as {name} cannot hold them: the {', the '.join(lost)}.")
-    _save(lines, path)
+    _save(lines, path, chosen.line_end)
     return notes + (_lost_columns(spec.data, name) if "data" in chosen.holds else [])
 
 
@@ -107,8 +109,15 @@ def _parts(spec: Spec) -> dict[str, bool]:
         "fixed rankings": bool(spec.fixed),
         "strata": spec.strata is not None,
         "expectations": bool(spec.expectations),
-        _HOMES: len({constraint.home for constraint in spec.constraints}) > 1,
+        "short names": bool(spec.short_names),
+        _HOMES: len({c.home for c in spec.constraints}) > 1 and not all(_is_at_home(c, spec) for c in spec.constraints),
     }
+
+
+def _is_at_home(constraint: Constraint, spec: Spec) -> bool:
+    """Whether a reader would put the constraint where it is, by its names alone."""
+    shorts = (short for short, name in spec.short_names.items() if name == constraint.name)
+    return constraint.home == Home(spec.last, sounds_faithful(constraint.name, *shorts))
 
 
 def _lost_columns(data: Sequence[Datum], format: str) -> list[str]:
@@ -116,7 +125,7 @@ def _lost_columns(data: Sequence[Datum], format: str) -> list[str]:
     return [f"Left out: the data's column '{name}', which {format} cannot hold." for name in names]
 
 
-def _save(lines: list[str], path: str | os.PathLike[str]) -> None:
+def _save(lines: list[str], path: str | os.PathLike[str], line_end: str = "\n") -> None:
     if broken := next((line for line in lines if "\n" in line or "\r" in line), None):
         raise DataError(f"A name or form has a line break in it: {broken!r}.", Place(os.fspath(path)))
-    write_file(path, "".join(line + "\n" for line in lines).encode())
+    write_file(path, "".join(line + line_end for line in lines).encode())

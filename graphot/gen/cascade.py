@@ -9,10 +9,10 @@ from graphot.gen import editing, listing, markedness, morphology, prosody, rewri
 from graphot.gen.machine import Machine, Workshop
 from graphot.gen.site import Site
 from graphot.model import operators
-from graphot.model.constraints import Align, Ban, Conjunction, Faith
+from graphot.model.constraints import Align, Ban, Conjunction
 from graphot.model.errors import LimitError, Place
 from graphot.model.spec import Spec
-from graphot.model.symbols import EDGE, MORPHEME_ROLES, Symbol, SymbolClass, classes_in
+from graphot.model.symbols import EDGE, MORPHEME_ROLES, ROOT_SIGN, Symbol, mentions
 
 BUILDERS: dict[type, Callable[[Any, Site, Sequence[Symbol]], Machine]] = {
     operators.Rewrite: rewriting.rewrite,
@@ -21,6 +21,7 @@ BUILDERS: dict[type, Callable[[Any, Site, Sequence[Symbol]], Machine]] = {
     operators.Listing: listing.listing,
     operators.Transduce: listing.transduce,
     operators.Syllabify: prosody.syllabify,
+    operators.ReadSyllables: prosody.read_syllables,
     operators.Foot: prosody.foot,
     operators.Agree: morphology.agree,
     operators.Linearize: morphology.linearize,
@@ -37,6 +38,7 @@ class Stage(NamedTuple):
     place: Place | None = None
     word_by_word: bool = False
     fitted_to: Callable[[Machine], Machine] | None = None
+    refusal: str = ""
 
 
 @contextmanager
@@ -53,7 +55,7 @@ class Cascade:
     that are composed in advance, which pays only when there are many inputs."""
 
     def __init__(self, spec: Spec, seeds: dict[int, set[Symbol]], effort: int) -> None:
-        self.spec, self.seeds, self.effort, self.shop = spec, seeds, effort, Workshop()
+        self.spec, self.seeds, self.effort, self.shop = spec, seeds, effort, Workshop(spec.levels)
         self.base = min(seeds)
         self.steps, self.constraints = cache(self._steps), cache(self._constraints)
         self.alphabet, self.between = cache(self._alphabet), cache(self._between)
@@ -71,7 +73,7 @@ class Cascade:
         for step in self.spec.gens[level - 1]:
             with blaming(step.place):
                 machine = BUILDERS[type(step)](step, site, alphabet)
-            stages.append(Stage(level, machine, step.place, isinstance(step, WORD_BY_WORD)))
+            stages.append(Stage(level, machine, step.place, isinstance(step, WORD_BY_WORD), refusal=step.refusal))
             alphabet = machine.alphabet()
         if not stages:
             stages.append(Stage(level, self.copier(alphabet)))
@@ -87,17 +89,10 @@ class Cascade:
     def _needs_roots(self, level: int, alphabet: Sequence[Symbol]) -> bool:
         if any(role in MORPHEME_ROLES for symbol in alphabet for role in symbol.roles):
             return False
-        classes: list[SymbolClass] = []
-        for test in (constraint.test for constraint in self.spec.constraints if constraint.home.level >= level):
-            classes += [test.scope, test.to] if isinstance(test, Faith) else []
-            classes += [*classes_in(test.pattern), test.tier] if isinstance(test, Ban) else []
-            classes += [test.target, test.counting] if isinstance(test, Align) else []
-        for step in (step for gen in self.spec.gens[level - 1 :] for step in gen):
-            for rule in step.rules if isinstance(step, operators.Rewrite) else ():
-                classes += [*rule.focus, *classes_in(rule.left), *classes_in(rule.right)]
-            if isinstance(step, operators.Edit):
-                classes += [step.delete, step.swap, *(scope for scope, _ in step.changes)]
-        return Symbol("√") in alphabet or any(found.mentions(MORPHEME_ROLES) for found in classes)
+        tests = (c.test for c in self.spec.constraints if c.test and c.home.level >= level)
+        patterns = [pattern for test in tests for pattern in test.patterns()]
+        patterns += [pattern for gen in self.spec.gens[level - 1 :] for step in gen for pattern, _ in step.patterns()]
+        return ROOT_SIGN in alphabet or mentions(patterns, MORPHEME_ROLES)
 
     def copier(self, alphabet: Sequence[Symbol]) -> Machine:
         return self.shop.explore(0, lambda _: [((symbol,), (symbol,), [], 0) for symbol in (*alphabet, EDGE)])

@@ -13,7 +13,7 @@ from graphot.gen.diagnosis import no_path
 from graphot.gen.machine import INPUT, SOURCE, TARGET, Machine, Move
 from graphot.model.data import Request
 from graphot.model.errors import LimitError, NoPathError
-from graphot.model.operators import Erase, Foot, Listing, Syllabify
+from graphot.model.operators import Erase, Foot, Listing, ReadSyllables, Syllabify
 from graphot.model.spec import Spec
 from graphot.model.symbols import EDGE, MORPHEME_BREAK, WORD_BREAK, Form, Symbol
 
@@ -28,7 +28,7 @@ def known_inputs(spec: Spec) -> tuple[str, ...]:
     """The finite set that comprehension searches."""
     listed = [row[0] for step in spec.gens[0][:1] if isinstance(step, Listing) for row in step.rows]
     found = [datum.forms[0] for datum in spec.data if 0 in datum.forms]
-    return tuple(dict.fromkeys(spec.inputs or [*found, *listed]))
+    return tuple(dict.fromkeys(spec.inputs or [*found, *spec.further_inputs, *listed]))
 
 
 def seeds_for(spec: Spec, requests: Sequence[Request]) -> dict[int, set[Symbol]]:
@@ -60,7 +60,7 @@ def _structure_source(spec: Spec, level: int) -> int | None:
     """The level above the sub-GEN that built this level's syllables or feet, whose roles a typed form does not show."""
     for above in reversed(range(level)):
         for step in reversed(spec.gens[above]):
-            if isinstance(step, Syllabify | Foot):
+            if isinstance(step, Syllabify | ReadSyllables | Foot):
                 return above
             if isinstance(step, Erase) and {".", "("} & {*step.what}:
                 return None
@@ -100,16 +100,24 @@ class Compiler:
         """A typed form, with the roles that its symbols have on this level."""
         return self.exactly(level, text).outputs().forms()
 
-    def _spellings_on(self, level: int) -> dict[str, list[Symbol]]:
-        spellings: dict[str, list[Symbol]] = {}
+    def _spellings_on(self, level: int) -> dict[int, list[tuple[Symbol, tuple[int, ...]]]]:
+        """A level's symbols with their letters, by the first of those."""
+        spellings: dict[int, list[tuple[Symbol, tuple[int, ...]]]] = {}
         for symbol in self.cascade.alphabet(level):
-            spellings.setdefault(symbol.spelling, []).append(symbol)
+            if letters := self.legend.spell(level, [symbol]):
+                spellings.setdefault(letters[0], []).append((symbol, letters))
         return spellings
 
     def spelled(self, level: int, text: str) -> Machine:
-        """Accepts a form whatever roles its symbols have."""
-        spellings = self._spellings(level)
-        return self.shop.sequence([spellings.get(s.spelling, []) for s in self.spec.levels[level].read(text)])
+        """Accepts all that is written like a form, whatever its symbols and their roles."""
+        spellings, wanted = self._spellings(level), self.legend.spell(level, self.spec.levels[level].read(text))
+        spans = (
+            (at, symbol, at + len(letters))
+            for at, first in enumerate(wanted)
+            for symbol, letters in spellings.get(first, ())
+            if wanted[at : at + len(letters)] == letters
+        )
+        return self.shop.spanning(spans, len(wanted))
 
     def exactly(self, level: int, text: str) -> Machine:
         source = _structure_source(self.spec, level)

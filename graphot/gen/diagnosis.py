@@ -43,6 +43,11 @@ def _loss(compiler: Compiler, request: Request) -> tuple[int, str]:
     for level in range(above + 1, request.bottom + 1) if forms else ():
         stages = compiler.cascade.steps(level)
         if not (made := compiler.through(forms, stages)):
+            for at, stage in enumerate(stages):
+                if stage.refusal and not compiler.through(forms, stages[: at + 1]):
+                    if compiler.through(forms, stages[:at]):
+                        return level, stage.refusal
+                    break
             unread = {*forms.alphabet()} - {*compiler.cascade.transducer(level).alphabet(INPUT)}
             names = " or ".join(sorted((f"'{s.spelling}'" for s in unread if not s.is_boundary), key=len)[:3])
             return level, makes_no_form(level) + f", as it has nothing for {names}" * bool(names)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graphot.engine.tags import Tag
 from graphot.gen.machine import Machine, Move
 from graphot.gen.site import Site
-from graphot.model.operators import Edit, Erase
+from graphot.model.operators import Edit, Erase, Syllabify
 from graphot.model.symbols import (
     EDGE,
     EMPTY,
@@ -56,7 +56,8 @@ class Editor:
         self.step, self.site, self.guesses = step, site, site.guesses(step)
         self.boundaries = [symbol for symbol in (*alphabet, EDGE) if symbol.is_boundary]
         # Each word has its own edges, and so has each syllable that is to stay as it is.
-        self.reopening = (WORD_BREAK,) if site.until_syllables(step) else (WORD_BREAK, SYLLABLE_BREAK)
+        resyllabified = any(isinstance(later, Syllabify) for later in site.later(step))
+        self.reopening = (WORD_BREAK,) if resyllabified else (WORD_BREAK, SYLLABLE_BREAK)
         self.ways = cache(self._ways)
         segments = [symbol for symbol in alphabet if not symbol.is_boundary]
         self.kept: dict[Symbol, list[tuple[Form, list[Tag]]]] = {}

@@ -10,7 +10,7 @@ from graphot.engine.tags import Legend, Mark, Said
 from graphot.model.data import Request
 from graphot.model.errors import NoPathError, suggestion
 from graphot.model.spec import Spec
-from graphot.model.symbols import Symbol
+from graphot.model.symbols import EDGE
 
 
 class FlatCompiler:
@@ -18,7 +18,7 @@ class FlatCompiler:
 
     def __init__(self, spec: Spec) -> None:
         assert spec.tableaus is not None
-        self.spec, self.forms, self.legend = spec, spec.tableaus.forms, Legend()
+        self.spec, self.forms, self.legend = spec, spec.tableaus.forms, Legend.of(spec.levels)
         violations = spec.tableaus.violations * [constraint.name not in spec.dropped for constraint in spec.constraints]
         number = self.legend.number
         rows, columns = np.nonzero(violations)
@@ -41,10 +41,11 @@ class FlatCompiler:
         return rows
 
     def _said_on(self, level: int) -> Ragged:
-        said = np.empty(len(self.forms), np.int32)
+        forms, said, symbols = np.empty(len(self.forms), np.int32), list[list[int]](), self.spec.levels[level].symbols
         for form, rows in self._rows(level).items():
-            said[rows] = self.legend.number(Said(level, Symbol(form)))
-        return Ragged(np.arange(len(said) + 1), said)
+            forms[rows] = len(said)
+            said.append([self.legend.number(Said(level, symbol)) for symbol in symbols(form) or (EDGE,)])
+        return Ragged.of(said).taken(forms)
 
     def rows(self, request: Request) -> list[int]:
         rows = None

@@ -27,7 +27,10 @@ def listing(step: Listing, site: Site, alphabet: Sequence[Symbol]) -> Machine:
         spelled.setdefault(symbol.spelling, []).append(symbol)
     children: list[dict[str, int]] = [{}]
     results: dict[int, list[tuple[Form, list[Tag]]]] = {}
-    for number, (before, after, marks, _) in enumerate(step.rows):
+    # A row that is there twice is one candidate.
+    rows = {(*row[:2], frozenset(row[2])): number for number, row in reversed(list(enumerate(step.rows)))}
+    for number in sorted(rows.values()):
+        before, after, marks, _ = step.rows[number]
         spellings, node = [symbol.spelling for symbol in site.above.read(before) if symbol != ROOT_SIGN], 0
         if all(spelling in spelled for spelling in spellings):
             for spelling in spellings:

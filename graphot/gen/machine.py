@@ -22,6 +22,7 @@ from graphot.engine.ragged import Ragged
 from graphot.engine.tags import Legend, Said, Tag
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place
+from graphot.model.levels import Level
 from graphot.model.symbols import EDGE, Form, Symbol, SymbolClass
 
 State = TypeVar("State", bound=Hashable)
@@ -52,8 +53,8 @@ class Labels:
 class Workshop:
     """Builds machines that share a symbol table and a legend."""
 
-    def __init__(self) -> None:
-        self.labels, self.legend = Labels(), Legend()
+    def __init__(self, levels: Sequence[Level]) -> None:
+        self.labels, self.legend = Labels(), Legend.of(levels)
 
     def explore(self, start: State, moves: Callable[[State], Iterable[Move]], place: Place | None = None) -> Machine:
         """The transducer whose states are those that `moves` reaches. A move that reads EDGE ends the form."""
@@ -88,10 +89,10 @@ class Workshop:
         tags = Ragged(np.zeros(len(arcs) + 1, np.int64), np.empty(0, np.int32))
         return Machine(np.array(arcs, np.int32).reshape(-1, 4), tags, self)
 
-    def sequence(self, choices: Sequence[Sequence[Symbol]]) -> Machine:
-        """Accepts the forms that have one of the choices in each position."""
-        labels = [*([self.labels[symbol] for symbol in symbols] for symbols in choices), [END]]
-        return self.untagged([(at, label, label, at + 1) for at, options in enumerate(labels) for label in options])
+    def spanning(self, spans: Iterable[tuple[int, Symbol, int]], length: int) -> Machine:
+        """Accepts the forms whose symbols lead from position 0 to `length`, each from its span's start to its end."""
+        arcs = [(start, self.labels[symbol], self.labels[symbol], end) for start, symbol, end in spans]
+        return self.untagged([*arcs, (length, END, END, length + 1)])
 
     def acceptor(self, forms: Iterable[Form]) -> Machine:
         """A tree that accepts these forms."""

@@ -73,7 +73,8 @@ def conjoin(constraint: Constraint, test: Conjunction, site: Site, machine: Mach
     owners = np.repeat(np.arange(count), machine.tags.sizes())
 
     def marks_of(name: str) -> np.ndarray:
-        times = np.array([tag.times if isinstance(tag, Mark) and tag.constraint == name else 0 for tag in tags], float)
+        plain = site.spec.unqualified
+        times = np.array([t.times if isinstance(t, Mark) and plain(t.constraint) == name else 0 for t in tags], float)
         return np.bincount(owners, times[machine.tags.items], count)
 
     first, second = marks_of(test.first), marks_of(test.second)

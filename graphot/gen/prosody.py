@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from graphot.engine.tags import Tag
+from graphot.gen.guesses import IN_FOOT, IN_SYLLABLE
 from graphot.gen.machine import Machine, Move
 from graphot.gen.patterns import DEAD, Matcher
-from graphot.gen.site import GUESSES, Site, guess_of
-from graphot.model.operators import Foot, Syllabify
+from graphot.gen.site import Site
+from graphot.model.operators import Foot, ReadSyllables, Syllabify
 from graphot.model.symbols import (
     EDGE,
-    FOOT_ROLES,
     POSITIONS,
-    STRESS_ROLES,
     STRESSES,
     SYLLABLE_BREAK,
     SYLLABLE_ROLES,
@@ -35,17 +34,57 @@ class Margin(NamedTuple):
     empty: bool = False
 
 
-def syllabify(step: Syllabify, site: Site, alphabet: Sequence[Symbol]) -> Machine:
-    """Every way to cut a form into syllables that fit the template. A form that has none gets no path."""
-    segments = [symbol for symbol in alphabet if not symbol.is_boundary]
-    placings = {
+def _placings(segments: Sequence[Symbol]) -> dict[str, list[tuple[Symbol, Symbol]]]:
+    """For each position in a syllable, the segments that may stand there, before and after."""
+    return {
         position: [
-            (symbol, symbol.without(*GUESSES, *SYLLABLE_ROLES).given(*roles))
+            (symbol, confirmed.without(*SYLLABLE_ROLES).given(*roles))
             for symbol in segments
-            if guess_of(symbol) in (None, f"?{position}")
+            if (confirmed := IN_SYLLABLE.confirmed(symbol, roles))
         ]
         for position, roles in POSITIONS.items()
     }
+
+
+def read_syllables(step: ReadSyllables, site: Site, alphabet: Sequence[Symbol]) -> Machine:
+    """Between two dots there is one nucleus, and any number of other segments. Between words, the dot is optional."""
+    placings = _placings([symbol for symbol in alphabet if not symbol.is_boundary])
+    following = {
+        "empty": ("onset", "nucleus"),
+        "onset": ("onset", "nucleus"),
+        "nucleus": ("offglide", "coda"),
+        "offglide": ("offglide", "coda"),
+        "coda": ("coda",),
+    }
+
+    def moves(position: str) -> Iterator[Move]:
+        for symbol in alphabet:
+            if symbol.is_boundary and symbol != SYLLABLE_BREAK:
+                yield (
+                    (symbol,),
+                    (symbol,),
+                    [],
+                    "coda" if symbol == WORD_BREAK and "coda" in following[position] else position,
+                )
+        for role in following[position]:
+            for symbol, placed in placings[role]:
+                if (symbol in step.nucleus) == ("nucleus" in placed.roles):
+                    yield (symbol,), (placed,), [], role
+        if position != "onset":
+            yield (EDGE,), (EDGE,), [], None
+        if "coda" in following[position]:
+            if SYLLABLE_BREAK in alphabet:
+                yield (SYLLABLE_BREAK,), (SYLLABLE_BREAK,), [], "onset"
+            if WORD_BREAK in alphabet:
+                yield (WORD_BREAK,), (WORD_BREAK, SYLLABLE_BREAK) if step.dots_words else (WORD_BREAK,), [], "onset"
+
+    return site.shop.explore("empty", moves, step.place)
+
+
+def syllabify(step: Syllabify, site: Site, alphabet: Sequence[Symbol]) -> Machine:
+    """Every way to cut a form into syllables that fit the template. A form that has none gets no path."""
+    segments = [symbol for symbol in alphabet if not symbol.is_boundary]
+    placings = _placings(segments)
     parts = {"onset": step.onset, "offglide": step.offglides, "coda": step.coda}
     matchers = {role: Matcher(pattern, segments, step.place) for role, pattern in parts.items()}
     onset = matchers["onset"]
@@ -112,12 +151,13 @@ def foot(step: Foot, site: Site, alphabet: Sequence[Symbol]) -> Machine:
         return (Symbol(text, ("foot", "main-foot") if main else ("foot",)),)
 
     def read(at: Footing) -> Iterator[Move]:
-        for old in segments:
-            new = old.without(*FOOT_ROLES, *STRESS_ROLES).given("unfooted" if at.plan[0] == "unfooted" else "footed")
-            if not dotted or ("nucleus" in old.roles and "offglide" not in old.roles):
-                new = new.given(*STRESSES.get(at.plan[0], ()))
-            for written, marks in site.correspond((old,), (new,)):
-                yield (old,), written, marks, at._replace(phase="inside")
+        for symbol in segments:
+            roles: tuple[str, ...] = ("unfooted" if at.plan[0] == "unfooted" else "footed",)
+            if not dotted or ("nucleus" in symbol.roles and "offglide" not in symbol.roles):
+                roles += STRESSES.get(at.plan[0], ())
+            if old := IN_FOOT.confirmed(symbol, roles):
+                for written, marks in site.correspond((old,), (old.without(*IN_FOOT.roles).given(*roles),)):
+                    yield (symbol,), written, marks, at._replace(phase="inside")
 
     def passing(at: Footing, next_word: Footing | None) -> Iterator[Move]:
         for symbol in others:

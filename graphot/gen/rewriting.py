@@ -2,7 +2,8 @@
 
 A state knows what each left context has seen. A right context is a promise: applying a rule promises that its context
 will follow, and passing over an obligatory rule promises that it will not. A path ends only if it keeps all its
-promises, so each set of applications is exactly one path.
+promises, so each set of applications is exactly one path. Where several rules would make the same change with the same
+marks, each promises that no earlier one fits, so that the change is one path too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -55,6 +56,7 @@ class Rewriter:
         self.rights = [rights[rule.right] for rule in self.rules]
         self.stand_ins = self._stand_ins([*lefts.values(), *rights.values()])
         self.applications = [self._listed(rule) for rule in self.rules]
+        self.twins = list(self._twins())
         self.copies = {symbol: list(site.correspond((symbol,), (symbol,), self.guesses)) for symbol in self.alphabet}
 
     def machine(self) -> Machine:
@@ -66,6 +68,18 @@ class Rewriter:
             advice = " Shorten the contexts, or put 'then' between rules that need not apply at the same time."
             raise LimitError(error.message + advice, self.rules[sizes.index(max(sizes))].place) from None
         return machine.minimized()
+
+    def _twins(self) -> Iterator[dict[tuple[Form, Form], list[int]]]:
+        """For each rule, those of its changes that earlier rules make with the same marks, and those rules."""
+        makers: dict[object, list[int]] = {}
+        for number, (rule, applications) in enumerate(zip(self.rules, self.applications, strict=True)):
+            twins = {}
+            for before, written, _ in applications:
+                known = makers.setdefault((before, written, frozenset(rule.marks)), [])
+                if earlier := [other for other in known if other != number]:
+                    twins[before, written] = earlier
+                known.append(number)
+            yield twins
 
     def _stand_ins(self, matchers: list[Matcher]) -> dict[Symbol, Symbol]:
         """Segments that no context or obligatory focus tells apart lead to the same state, which is found once."""
@@ -125,19 +139,25 @@ class Rewriter:
         no_insertion = [self._promise(number, False) for number in due if not self.rules[number].focus]
         no_change = [self._promise(number, False) for number in due if self.rules[number].focus]
         passing = cache(lambda symbol: self._advance(at, no_insertion + no_change, (symbol,)))
-        applying = cache(lambda number, read: self._applied(at, no_insertion if read else [], number, read))
+        applying = cache(
+            lambda number, read, twins: self._applied(at, no_insertion if read else [], number, read, twins)
+        )
         for symbol in self.alphabet:
             if following := passing(self.stand_ins[symbol]):
                 yield from (((symbol,), written, marks, following) for written, marks in self.copies[symbol])
         for number in ready:
             self._spend(len(self.applications[number]))
             for before, written, tags in self.applications[number]:
-                if following := applying(number, tuple(map(self.stand_ins.__getitem__, before))):
+                twins = tuple(other for other in self.twins[number].get((before, written), ()) if other in ready)
+                if following := applying(number, tuple(map(self.stand_ins.__getitem__, before)), twins):
                     yield before, written, tags, following
 
-    def _applied(self, at: Progress, new: list[Promise], number: int, read: Form) -> Progress | None:
+    def _applied(
+        self, at: Progress, new: list[Promise], number: int, read: Form, twins: tuple[int, ...]
+    ) -> Progress | None:
         following = self._advance(at, new, read)
-        if not following or (promises := self._settled([*following.promises, self._promise(number, True)])) is None:
+        made = [self._promise(number, True), *(self._promise(twin, True)._replace(wanted=False) for twin in twins)]
+        if not following or (promises := self._settled([*following.promises, *made])) is None:
             return None
         return following._replace(promises=promises, gap=bool(read), used=bool(self.anchors))
 

@@ -2,35 +2,44 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import product, zip_longest
+from itertools import compress, product, takewhile, zip_longest
 
 from graphot.engine.tags import Mark, Note, Tag
+from graphot.gen.guesses import GUESSINGS, IN_FOOT, IN_SYLLABLE, NO_GUESSES, Guesses, Guessing
 from graphot.gen.machine import Workshop
 from graphot.model.constraints import Faith, Family, Home, fill, matcher
-from graphot.model.operators import Edit, Erase, Marks, Rewrite, Step, Syllabify
+from graphot.model.operators import Edit, Foot, Marks, ReadSyllables, Rewrite, Step, Syllabify
 from graphot.model.spec import Spec
-from graphot.model.symbols import POSITIONS, SYLLABLE_ROLES, Form, Symbol
-
-# A guess at a segment's place in its syllable is a role of its own, which no pattern can name.
-DOOMED = "?deleted"
-GUESSES = {f"?{position}": roles for position, roles in POSITIONS.items()} | {DOOMED: ()}
+from graphot.model.symbols import Form, Symbol, mentions
 
 Pair = tuple[Symbol | None, Symbol | None]
 
 
-def guess_of(symbol: Symbol) -> str | None:
-    return next((role for role in symbol.roles if role in GUESSES), None)
+def _segments(symbols: Sequence[Symbol]) -> list[Symbol]:
+    return [symbol for symbol in symbols if not symbol.is_boundary]
 
 
 def transposed(before: Sequence[Symbol], after: Sequence[Symbol]) -> bool:
-    old, new = ([symbol.text for symbol in side] for side in (before, after))
+    old, new = ([symbol.text for symbol in _segments(side)] for side in (before, after))
     return len(old) == 2 and old != new == old[::-1]
 
 
 def aligned(before: Sequence[Symbol], after: Sequence[Symbol]) -> list[Pair]:
-    """Which symbols correspond, in the order of `after`: those of a transposed pair, or else equal ones at the two
-    ends and the others from the left. Any that are left over are deleted or inserted."""
-    if transposed(before, after):
+    """Which symbols correspond, in the order of `after`. A boundary corresponds only to another boundary."""
+    segments = _matched(_segments(before), _segments(after), transposed(before, after))
+    boundaries = _matched([old for old in before if old.is_boundary], [new for new in after if new.is_boundary])
+    pairs: list[Pair] = []
+    for symbol in after:
+        waiting = boundaries if symbol.is_boundary else segments
+        while waiting[0][1] is None:
+            pairs.append(waiting.pop(0))
+        pairs.append(waiting.pop(0))
+    return pairs + segments + boundaries
+
+
+def _matched(before: Sequence[Symbol], after: Sequence[Symbol], swapped: bool = False) -> list[Pair]:
+    """Equal symbols at the two ends, and the others from the left. Any that are left over are deleted or inserted."""
+    if swapped:
         return list(zip(before[::-1], after, strict=True))
     shortest, head, tail = min(len(before), len(after)), 0, 0
     while head < shortest and before[head].text == after[head].text:
@@ -54,7 +63,8 @@ class Site:
     def mark(self, name: str, times: int = 1, home: Home | None = None) -> list[Tag]:
         if not times or any(matcher(template).fullmatch(name) for template in self.spec.dropped):
             return []
-        return [Mark(name, int(times), home or Home(self.level, True))]
+        home = home or Home(self.level, True)
+        return [Mark(self.spec.qualified(name, home), int(times), home)]
 
     def has_family(self, kind: str) -> bool:
         return any(constraint.test == Family(kind) for constraint in self.constraints)
@@ -72,26 +82,32 @@ class Site:
         own = [tag for name, times in marks for tag in self.mark(fill(name, fields), times)]
         return self.note(f"{before} → {after}", kind, number) + own + self.family("each mapping", **fields)
 
-    def until_syllables(self, step: Step) -> Sequence[Step]:
-        """The steps after this one, up to and including the sub-GEN's next syllabification, if it has one."""
+    def later(self, step: Step) -> Sequence[Step]:
+        """The steps of the sub-GEN that come after this one."""
         steps = self.spec.gens[self.level - 1]
-        later = next((steps[at + 1 :] for at, known in enumerate(steps) if known is step), ())
-        return next((later[: at + 1] for at, known in enumerate(later) if isinstance(known, Syllabify)), ())
+        return next((steps[at + 1 :] for at, known in enumerate(steps) if known is step), ())
 
-    def guesses(self, step: Step) -> tuple[str, ...]:
-        """What can become of a segment that this step writes, if a constraint depends on its place in a syllable."""
-        *between, last = self.until_syllables(step) or [step]
-        asked = any(found.mentions(SYLLABLE_ROLES) for _, test in self._faith for found in (test.scope, test.to))
-        if not (asked and isinstance(last, Syllabify) and all(isinstance(s, Rewrite | Edit | Erase) for s in between)):
+    def guesses(self, step: Step) -> Guesses:
+        """What can become of a segment that this step writes, as far as a constraint depends on its position."""
+        later = list(takewhile(lambda other: not other.rewrites_whole, self.later(step)))
+        return (
+            self._guesses(IN_SYLLABLE, later, (Syllabify, ReadSyllables)),
+            self._guesses(IN_FOOT, later, (Foot,)),
+        )
+
+    def _guesses(self, guessing: Guessing, later: list[Step], placers: tuple[type, ...]) -> tuple[str, ...]:
+        between = list(takewhile(lambda other: not isinstance(other, placers), later))
+        patterns = (pattern for _, test in self._faith for pattern in test.patterns())
+        if len(between) == len(later) or not mentions(patterns, guessing.roles):
             return ()
-        possible = {"?offglide": bool(last.offglides.parts), DOOMED: not all(isinstance(s, Erase) for s in between)}
-        return tuple(guess for guess in GUESSES if possible.get(guess, True))
+        deleting = any(isinstance(other, Rewrite | Edit) for other in between)
+        return (*guessing.positions, guessing.doomed) if deleting else tuple(guessing.positions)
 
     def correspond(
-        self, before: Sequence[Symbol], after: Sequence[Symbol], guesses: tuple[str, ...] = ()
+        self, before: Sequence[Symbol], after: Sequence[Symbol], guesses: Guesses = NO_GUESSES
     ) -> Iterator[tuple[Form, list[Tag]]]:
         """What is written for a change, with its faithfulness marks; once for each way to guess."""
-        order = self.swapped(*before) if transposed(before, after) else []
+        order = self.swapped(*_segments(before)) if transposed(before, after) else []
         for pairs in product(*(self.pair(old, new, guesses) for old, new in aligned(before, after))):
             yield tuple(new for new, _ in pairs if new), order + [tag for _, tags in pairs for tag in tags]
 
@@ -100,22 +116,39 @@ class Site:
         return [tag for name, scope in tests if first in scope or second in scope for tag in self.mark(name)]
 
     def _pair(
-        self, old: Symbol | None, new: Symbol | None, guesses: tuple[str, ...] = ()
+        self, old: Symbol | None, new: Symbol | None, guesses: Guesses = NO_GUESSES
     ) -> list[tuple[Symbol | None, list[Tag]]]:
-        """The marks of one correspondence. Where they depend on a syllable position that is still to be assigned,
-        each position is a guess. Syllabification keeps the right guess, and deletion keeps DOOMED."""
-        guess = guess_of(old) if old else None
+        """The marks of one correspondence; where they depend on a position that is still to come, for each guess."""
+        made = [guessing.made_for(old) if old else None for guessing in GUESSINGS]
         if new is None or new.is_boundary:
-            return [(new, self._marks(old, new))] if guess in (None, DOOMED) else []
-        ways = [(new.given(role), self._marks(old, new, role)) for role in ([guess] if guess else guesses)]
-        if guess or any(marks != ways[0][1] for _, marks in ways):
-            return [*ways]
-        return [(new, ways[0][1] if ways else self._marks(old, new))]
+            doomed = all(guess in (None, guessing.doomed) for guess, guessing in zip(made, GUESSINGS, strict=True))
+            return [(new, self._marks(old, new))] if doomed else []
+        options = [(guess,) if guess else free or (None,) for guess, free in zip(made, guesses, strict=True)]
+        marks = {way: self._marks(old, new, *way) for way in product(*options)}
+        ways = {}
+        matter = [
+            made[at] or any(found != marks[(*way[:at], own[0], *way[at + 1 :])] for way, found in marks.items())
+            for at, own in enumerate(options)
+        ]
+        for way, found in marks.items():
+            ways[new.given(*filter(None, compress(way, matter)))] = found
+        return [*ways.items()]
 
-    def _marks(self, old: Symbol | None, new: Symbol | None, guess: str | None = None) -> list[Tag]:
-        if guess:
-            old, new = (s and s.without(*SYLLABLE_ROLES).given(*GUESSES[guess]) for s in (old, new))
-        return [tag for name, test in self._faith for tag in self.mark(name, self._violations(test, old, new))]
+    def _marks(
+        self, old: Symbol | None, new: Symbol | None, in_syllable: str | None = None, in_foot: str | None = None
+    ) -> list[Tag]:
+        if in_syllable:
+            old, new = (symbol and IN_SYLLABLE.placed(symbol, in_syllable) for symbol in (old, new))
+        tags = []
+        for name, test in self._faith:
+            source, result = old, new
+            if in_foot and test.kind != "change":
+                source, result = (symbol and IN_FOOT.placed(symbol, in_foot) for symbol in (old, new))
+            elif in_foot and new and new not in test.scope:
+                # Footing marks a change of stress itself, unless the segment has by then left the scope.
+                result = IN_FOOT.placed(new, in_foot)
+            tags += self.mark(name, self._violations(test, source, result))
+        return tags
 
     def _violations(self, test: Faith, old: Symbol | None, new: Symbol | None) -> int:
         if old is None or new is None:

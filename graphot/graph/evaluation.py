@@ -2,21 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from graphot.engine.costs import best_first, verdict
 from graphot.engine.lattice import Lattice
+from graphot.engine.noise import generator
+from graphot.engine.outputs import SAME, Outputs, said_in, spelling
+from graphot.engine.packing import Pack
+from graphot.engine.ragged import Ragged
 from graphot.engine.ranking import Ranking
-from graphot.graph.paths import Path, best_first, read_paths
+from graphot.engine.speech import drawn_paths
+from graphot.graph.paths import Path, read_paths
 from graphot.model.levels import Level
+from graphot.model.symbols import Symbol
 
 MOST_WINNERS = 100
+MOST_FORMS = 10_000
+DRAWS = 100_000
+RARE = 1e-12
+SHOWN = 10
+
+
+class Distribution(NamedTuple):
+    """Forms with their probabilities, from the highest down. Unless `proven`, a likelier one may be missing."""
+
+    forms: dict[str, float]
+    proven: bool = True
 
 
 class Round(NamedTuple):
@@ -32,15 +52,125 @@ class Round(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """`levels` are all of the grammar's. Under MaxEnt the winners are the most probable paths."""
+    """`levels` are all of the grammar's, and `answer` is the one at the far end of the span, which has the outputs.
+
+    Under MaxEnt, if the request leaves that level `open_ended`, the paths of each output add up, and the winners are
+    the best paths of the likeliest. Probabilities are exact without noise, and otherwise come from draws.
+    """
 
     lattice: Lattice
     ranking: Ranking
     levels: tuple[Level, ...]
+    answer: int = -1
+    open_ended: bool = False
+    seed: int = 0
+    draws: int = DRAWS
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "answer", self.answer % len(self.levels))
+
+    @property
+    def adds_up(self) -> bool:
+        return self.open_ended and self.ranking.maxent
 
     @cached_property
     def optimal(self) -> Lattice:
+        if not self.adds_up or not self._likeliest or self._too_many_tie:
+            return self._cheapest
+        return Lattice.union([self.having({self.answer: form})._cheapest for form in self._likeliest])  # type: ignore[union-attr]
+
+    @cached_property
+    def _cheapest(self) -> Lattice:
         return self.ranking.winners(self.lattice)
+
+    @cached_property
+    def _cheapest_path(self) -> Path:
+        return next(read_paths(self._cheapest, self._cheapest.paths(), self.levels))
+
+    @cached_property
+    def _outputs(self) -> Distribution:
+        return self.distribution(self.answer, MOST_WINNERS)
+
+    @property
+    def outputs(self) -> dict[str, float]:
+        """The likeliest outputs, a hundred at most, each with the probability of all its paths together."""
+        return self._outputs.forms
+
+    @cached_property
+    def _likeliest(self) -> list[str]:
+        top = max(self.outputs.values(), default=0)
+        return [form for form, probability in self.outputs.items() if probability >= top * (1 - SAME)]
+
+    @cached_property
+    def _too_many_tie(self) -> bool:
+        """Whether the tied outputs are too many to list, but are simply those of the cheapest paths."""
+        if len(self._likeliest) < MOST_WINNERS or self.ranking.noise:
+            return False
+        return max(self.outputs.values()) <= math.exp(-self._log_mass) * (1 + SAME)
+
+    @property
+    def certain(self) -> bool:
+        """False if so many outputs are about as likely that the winners could not all be told."""
+        if not self.adds_up or self._too_many_tie:
+            return True
+        return self._outputs.proven and 0 < len(self._likeliest) < MOST_WINNERS
+
+    def distribution(self, level: int, most: int = MOST_FORMS) -> Distribution:
+        """The `most` likeliest forms on a level."""
+        if self.ranking.noise:
+            counts: Counter[str] = Counter()
+            for path, count in self._drawn:
+                counts[path.form_on(self.levels[level])] += count
+            return Distribution({form: count / self.draws for form, count in counts.most_common(most)})
+        pack, local = self.ranking.packed(self.lattice, level)
+        outputs = Outputs(pack, 0, local)
+        found, proven = outputs.likeliest(most, RARE * math.exp(-outputs.log_mass))
+        letters, spell = list(map(Symbol, self.lattice.legend.letters)), self.levels[level].spell
+        return Distribution({spell([letters[number] for number in form]): chance for form, chance in found}, proven)
+
+    @cached_property
+    def _drawn(self) -> list[tuple[Path, int]]:
+        drawn = drawn_paths(self.lattice, self.ranking, self.draws, generator(self.seed))
+        return list(zip(read_paths(self.lattice, drawn, self.levels), drawn.values(), strict=True))
+
+    @cached_property
+    def _log_mass(self) -> float:
+        pack, local = self.ranking.packed(self.lattice)
+        return Outputs(pack, 0, local).log_mass
+
+    @cached_property
+    def _said(self) -> Callable[[int], Ragged]:
+        lattice = self.lattice
+        return cache(lambda level: said_in(Pack.of(lattice, level), 0))
+
+    def having(self, forms: Mapping[int, str]) -> Evaluation | None:
+        """The evaluation of only those paths that have these forms, by level number, if there are any."""
+        part = self
+        for level, form in forms.items():
+            said, letters = part._said(level), self.lattice.legend.spell(level, self.levels[level].symbols(form))
+            if (lattice := spelling(part.lattice, said, letters)) is None:
+                return None
+            part = replace(part, lattice=lattice, open_ended=part.open_ended and level != self.answer)
+        return part
+
+    def probability(self, forms: Mapping[int, str]) -> float:
+        """The probability of all paths that have these forms, by level number."""
+        if self.ranking.noise:
+            wanted = [(self.levels[level], form) for level, form in forms.items()]
+            return (
+                sum(n for path, n in self._drawn if all(path.form_on(on) == form for on, form in wanted)) / self.draws
+            )
+        part = self.having(forms)
+        return 0.0 if part is None else self.probability_of(part._cheapest_path, part._log_mass)
+
+    def probability_of(self, path: Path, log_mass: float = 0.0) -> float:
+        """The probability of one path, or without noise of paths that have so much more mass than it."""
+        if self.ranking.noise:
+            return sum(count for drawn, count in self._drawn if drawn == path) / self.draws
+        lost = verdict(path.violations, self._cheapest_path.violations, self.ranking)
+        if lost and not self.ranking.maxent:
+            return 0.0
+        return math.exp(min(log_mass - self._log_mass - (lost.excess if lost else 0), 0))
 
     @cached_property
     def candidates(self) -> int:
@@ -59,6 +189,18 @@ class Evaluation:
     def best(self, count: int) -> list[Path]:
         """The most harmonic paths, in order."""
         return list(read_paths(self.lattice, islice(best_first(self.lattice, self.ranking), count), self.levels))
+
+    def contestants(self, count: int) -> list[Path]:
+        """The `best` paths or, where paths add up, the best path of each of the likeliest outputs."""
+        if not self.adds_up:
+            return self.best(count)
+        forms = list(self.outputs if count <= MOST_WINNERS else self.distribution(self.answer, count).forms)[:count]
+        paths = {form: self.having({self.answer: form}).best(1)[0] for form in forms}  # type: ignore[union-attr]
+        # Outputs that are too rare to be found follow in the order of their best paths.
+        rest = read_paths(self.lattice, islice(best_first(self.lattice, self.ranking), 100 * count), self.levels)
+        while len(paths) < count and (path := next(rest, None)):
+            paths.setdefault(path.form_on(self.levels[self.answer]), path)
+        return list(paths.values())
 
     def elimination(self) -> Iterator[Round]:
         """The procedure of van Leussen (2020, §4.3.2): one constraint a round, until one path is left.
@@ -85,7 +227,20 @@ class Evaluation:
             if listed := ", ".join(name if times == 1 else f"{name} ×{times}" for name, times in counts):
                 lines.append(f"  violates {listed}")
         lines += [f"… and {Decimal(self.ties - 10):,} more that tie"] * (self.ties > 10)
+        if self.adds_up:
+            bracketed = self.levels[self.answer].bracketed
+            lines += [f"{chance:10.4g}  {bracketed(form)}" for form, chance in islice(self.outputs.items(), SHOWN)]
+            lines += self.caveats()
         return "\n".join([*lines, f"of {Decimal(self.candidates):,} candidate{'s' * (self.candidates != 1)}"])
+
+    def caveats(self) -> list[str]:
+        """What a reader of the probabilities should know."""
+        notes = []
+        if self.ranking.maxent and self.ranking.noise:
+            notes.append(f"probabilities are from {self.draws:,} draws under noise {self.ranking.noise:g}")
+        if not self.certain:
+            notes.append("too many outputs are about as likely to be sure that none left out is as likely as these")
+        return notes
 
     def __repr__(self) -> str:
         return self.summary()

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from sys import intern
 
-from graphot.engine.elimination import weight_of
 from graphot.engine.lattice import Lattice
-from graphot.engine.ranking import Ranking
 from graphot.engine.tags import Legend, Mark, Note, Said
 from graphot.model.errors import LimitError
 from graphot.model.levels import Level
@@ -25,6 +21,13 @@ class Path:
     violations: dict[str, int] = field(hash=False)
     steps: tuple[Note, ...] = field(default=(), repr=False)
     levels: tuple[Level, ...] = field(default=(), repr=False, compare=False)
+
+    def form_on(self, level: Level) -> str:
+        return self.forms[[own.name for own in self.levels].index(level.name)]
+
+    def excess(self, other: Path, constraint: str) -> int:
+        """How many more marks it has than another path."""
+        return self.violations.get(constraint, 0) - other.violations.get(constraint, 0)
 
     def __str__(self) -> str:
         return " ".join(level.bracketed(form) for level, form in zip(self.levels, self.forms, strict=True))
@@ -70,44 +73,3 @@ def distinct_forms(lattice: Lattice, level: int, limit: int) -> list[Form]:
         if len(reached[target]) > limit:
             raise LimitError(f"There are more than {limit:,} different forms.")
     return list(reached[-1])
-
-
-def best_first(lattice: Lattice, ranking: Ranking) -> Iterator[tuple[int, ...]]:
-    """The arcs of every path, from the most harmonic down, at a cost that grows only with the number taken.
-
-    It is A* search, with each state's exact cost to the end as its estimate. Costs are integers of any size.
-    """
-    units = _units(lattice, ranking)
-    prices = [units.get(tag.constraint, 0) * tag.times if isinstance(tag, Mark) else 0 for tag in lattice.legend.tags]
-    costs = [sum(map(prices.__getitem__, row)) for row in lattice.tags.rows()]
-    exits, targets = lattice.exits(), lattice.targets.tolist()
-    to_go = [0] * (lattice.final + 1)
-    for state in reversed(range(lattice.final)):
-        to_go[state] = min(costs[arc] + to_go[targets[arc]] for arc in exits[state])
-    heap: list[tuple[int, tuple[int, ...], int]] = [(to_go[0], (), 0)]
-    while heap:
-        total, arcs, state = heapq.heappop(heap)
-        if state == lattice.final:
-            yield arcs
-        for arc in exits[state]:
-            heapq.heappush(heap, (total - to_go[state] + costs[arc] + to_go[targets[arc]], (*arcs, arc), targets[arc]))
-
-
-def _units(lattice: Lattice, ranking: Ranking) -> dict[str, int]:
-    """What a mark of each constraint costs, such that a higher tier or stratum outweighs all below it."""
-    tags = lattice.legend.tags
-    used = {tag.constraint for tag in map(tags.__getitem__, set(lattice.tags.items.tolist())) if isinstance(tag, Mark)}
-    groups: dict[tuple[int, float], dict[str, int]] = {}
-    for name in used & ranking.index.keys():
-        stratum, value = int(ranking.strata[ranking.index[name]]), float(ranking.values[ranking.index[name]])
-        if ranking.decision == "ot":
-            groups.setdefault((stratum, -value), {})[name] = 1
-        else:
-            weight = Fraction(f"{weight_of.py_func(ranking.judge.decision, value):.14e}")  # type: ignore[attr-defined]
-            groups.setdefault((stratum, 0), {})[name] = round(weight * 10**60)
-    units: dict[str, int] = {}
-    unit = 1
-    for key in sorted(groups, reverse=True):
-        units |= {name: weight * unit for name, weight in groups[key].items()}
-        unit *= max(1, *map(abs, groups[key].values())) << 40
-    return units

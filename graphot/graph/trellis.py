@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
+from graphot.engine.costs import best_first
 from graphot.engine.lattice import Lattice
 from graphot.engine.ragged import Ragged
 from graphot.engine.tags import Legend, Mark, Said
 from graphot.gen.compiler import Compiler
 from graphot.graph.evaluation import Evaluation
-from graphot.graph.paths import best_first
 from graphot.model.constraints import Home
 from graphot.model.data import Request
 from graphot.model.errors import DataError, NoPathError, SettingsError
@@ -83,6 +83,7 @@ def _description(evaluation: Evaluation) -> dict[str, Any]:
         "levels": [level.name for level in span],
         "brackets": {level.name: level.brackets for level in span},
         "candidates": evaluation.candidates,
+        "outputs": evaluation.levels[evaluation.answer].name if evaluation.adds_up else None,
     }
 
 

@@ -6,10 +6,10 @@ import json
 import logging
 import os
 import tempfile
-import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,7 @@ def course_for(spec: Spec, test: Sequence[Datum], direction: str) -> Course:
         logging.getLogger("graphot").info("Compiling the lattices of %s data.", f"{len(spec.data):,}")
     course = compile_course(spec, test, direction)
     tags = [(type(tag).__name__, *tag) for tag in course.legend.tags]
-    described = [course.homes, tags, list(course.legend.spellings)]
+    described = [course.homes, tags, course.legend.run_together, course.legend.letters, course.pathless]
     _write(path, described, *course.pack, *course.lessons, *course.tags, course.tag_starts)
     if large:
         release_memory()
@@ -60,12 +60,13 @@ def course_for(spec: Spec, test: Sequence[Datum], direction: str) -> Course:
 
 
 def _course(arrays: list[np.ndarray]) -> Course:
-    homes, tags, spellings = _json(arrays)
-    legend = Legend(map(_tag, tags))
-    legend.spellings = {spelling: number for number, spelling in enumerate(spellings)}
+    homes, tags, run_together, letters, pathless = _json(arrays)
+    legend = Legend(map(_tag, tags), run_together)
+    legend.letters = letters
     rest = iter(arrays[1:])
-    pack, lessons, rows = (kind(*(next(rest) for _ in kind._fields)) for kind in (Pack, Lessons, Ragged))
-    return Course(pack, lessons, {name: Home(*home) for name, home in homes.items()}, legend, rows, next(rest))  # type: ignore[arg-type]
+    pack, lessons, rows = (list(islice(rest, len(kind._fields))) for kind in (Pack, Lessons, Ragged))
+    homes = {name: Home(*home) for name, home in homes.items()}
+    return Course(Pack(*pack), Lessons(*lessons), homes, legend, Ragged(*rows), next(rest), pathless)
 
 
 def _tag(fields: list[Any]) -> Tag:
@@ -82,7 +83,9 @@ def _compiler_version() -> bytes:
     return b"".join(path.read_bytes() for layer in layers for path in sorted(package.glob(f"{layer}/*.py")))
 
 
-def _path(spec: Spec, *more: Any) -> Path:
+def _path(spec: Spec, *more: Any) -> Path | None:
+    if not (folder := cache_folder("data")):
+        return None
     lexicon = replace(spec.lexicon, evidence=()), [datum.forms for datum in (*spec.data, *spec.lexicon.evidence)]
     gens = [[_bytes_of(step) if isinstance(step, Transduce) else step for step in gen] for gen in spec.gens]
     parts = (
@@ -93,12 +96,14 @@ def _path(spec: Spec, *more: Any) -> Path:
         spec.inputs,
         spec.restore,
         spec.dropped,
+        spec.apart,
+        spec.further_inputs,
         len(spec.data),
     )
     digest = hashlib.sha256(_compiler_version() + repr((parts, lexicon, more)).encode())
     if spec.tableaus:
         digest.update(repr(spec.tableaus.forms).encode() + spec.tableaus.violations.tobytes())
-    return cache_folder() / "lattices" / f"{digest.hexdigest()[:32]}.npz"
+    return folder / f"{digest.hexdigest()[:32]}.npz"
 
 
 def _bytes_of(step: Transduce) -> bytes:
@@ -109,24 +114,29 @@ def _json(arrays: list[np.ndarray]) -> Any:
     return json.loads(arrays[0].tobytes())
 
 
-def _read(path: Path) -> list[np.ndarray] | None:
+def _read(path: Path | None) -> list[np.ndarray] | None:
+    if path is None:
+        return None
     try:
         with np.load(path, allow_pickle=False) as file:
             os.utime(path)
             return [file[name] for name in file.files]
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+    except Exception:  # A damaged archive can raise nearly anything.
         return None
 
 
-def _write(path: Path, described: Any, *arrays: np.ndarray) -> None:
+def _write(path: Path | None, described: Any, *arrays: np.ndarray) -> None:
     """A cache that cannot be written costs only time. The files used longest ago make room."""
+    text = np.frombuffer(json.dumps(described).encode(), np.uint8)
+    if path is None or sum(array.nbytes for array in (text, *arrays)) > MOST_BYTES:
+        return
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            np.savez(Path(folder, path.name), np.frombuffer(json.dumps(described).encode(), np.uint8), *arrays)
+            np.savez(Path(folder, path.name), text, *arrays)
             Path(folder, path.name).replace(path)
         room = MOST_BYTES
         for _, size, file in sorted((-f.stat().st_mtime, f.stat().st_size, f) for f in path.parent.glob("*.npz")):
-            room -= size
-            if room < 0:
+            if size > room:
                 file.unlink()
+            else:
+                room -= size

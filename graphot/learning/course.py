@@ -41,12 +41,16 @@ class Lessons(NamedTuple):
     form_starts: np.ndarray
     forms: np.ndarray
 
+    def form(self, number: int) -> np.ndarray:
+        return self.forms[self.form_starts[number] : self.form_starts[number + 1]]
+
 
 @dataclass(frozen=True)
 class Course:
     """The pack numbers its constraints as `homes` lists them.
 
     `tags` has a row for each arc of the parse lattices; a datum's begin at its `tag_starts`.
+    `pathless` has the reason for each test datum that has no path.
     """
 
     pack: Pack
@@ -55,6 +59,7 @@ class Course:
     legend: Legend
     tags: Ragged
     tag_starts: np.ndarray
+    pathless: list[str]
 
     def parse(self, datum: int) -> Lattice:
         """All paths that fit a datum."""
@@ -121,7 +126,7 @@ def compile_course(
     attempts = [_attempt(request, way) for request in requests for way in directions[-1:] if way != "production"]
     builder = _Builder(spec, compiler_for(spec, requests + attempts))
     tasks = np.zeros((len(data), len(directions)), TASK)
-    tag_starts = np.zeros(len(data), np.int64)
+    tag_starts, pathless = np.zeros(len(data), np.int64), []
     for index in sorted(range(len(data)), key=lambda index: requests[index]):
         try:
             parse = builder.compiler.lattice(requests[index])
@@ -132,11 +137,12 @@ def compile_course(
         except GraphotError as error:
             error.place = error.place or data[index].place
             if isinstance(error, NoPathError) and index >= len(spec.data):
+                pathless.append(error.message)
                 continue
             if failures is None:
                 raise
             failures.append(error)
-    return builder.course(tasks, tag_starts)
+    return builder.course(tasks, tag_starts, pathless)
 
 
 def _attempt(request: Request, direction: str) -> Request:
@@ -149,7 +155,7 @@ class _Builder:
         self.packer, self.sizes, self.tags = Packer(), array("q"), array("i")
         self.numbers: dict[Request, int] = {}
         self.readings: list[tuple[int, int]] = []
-        self.forms: list[list[int]] = []
+        self.forms: list[tuple[int, ...]] = []
 
     def keep(self, tags: Ragged) -> int:
         """Store a parse's tags, and return the number of their first row."""
@@ -158,26 +164,30 @@ class _Builder:
         self.tags.frombytes(tags.items.tobytes())
         return first
 
-    def form(self, form: Form) -> int:
-        self.forms.append([self.compiler.legend.spelling(symbol) for symbol in form if symbol.text])
+    def form(self, level: int, form: Form) -> int:
+        self.forms.append(self.compiler.legend.spell(level, form))
         return len(self.forms) - 1
 
     def task(self, request: Request, parse: Lattice, direction: str) -> tuple[int, int, int, bool]:
         first, levels = len(self.readings), self.spec.levels
         if len(request.given) == 1:
             inputs = distinct_forms(parse, 0, MOST_READINGS)
-            options = [(Request.of(0, request.bottom, {0: levels[0].spell(form)}), self.form(form)) for form in inputs]
+            options = [
+                (Request.of(0, request.bottom, {0: levels[0].spell(form)}), self.form(0, form)) for form in inputs
+            ]
             direction = "production"
         else:
             options = [(_attempt(request, direction), 0)]
         level, answer = request.given[-1 if direction == "production" else 0]
+        if level == 0 and self.spec.inputs and answer not in self.spec.inputs:
+            raise NoPathError(f"Comprehension searches only the 'inputs', which lack {levels[0].bracketed(answer)}.")
         for attempt, form in options:
             if attempt not in self.numbers:
                 self.numbers[attempt] = self.packer.add(self.compiler.lattice(attempt), level)
             self.readings.append((self.numbers[attempt], form))
-        return first, len(self.readings), self.form(levels[level].read(answer)), len(request.given) > 2
+        return first, len(self.readings), self.form(level, levels[level].read(answer)), len(request.given) > 2
 
-    def course(self, tasks: np.ndarray, tag_starts: np.ndarray) -> Course:
+    def course(self, tasks: np.ndarray, tag_starts: np.ndarray, pathless: list[str]) -> Course:
         legend = self.compiler.legend
         if not self.packer:
             self.packer.add(Lattice.flat(Ragged.of([[]]), legend))
@@ -190,4 +200,4 @@ class _Builder:
         ]
         lessons = Lessons(tasks, np.array(self.readings, READING), *Ragged.of(self.forms))
         tags = Ragged(offsets(np.frombuffer(self.sizes, np.int64)), np.frombuffer(self.tags, np.int32))
-        return Course(pack, lessons, homes, legend, tags, tag_starts)
+        return Course(pack, lessons, homes, legend, tags, tag_starts, pathless)

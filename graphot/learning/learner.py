@@ -1,17 +1,18 @@
 """One learner's run: everything it needs in one object, which threads share and a cluster's workers are sent once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from graphot.engine.elimination import Work
-from graphot.engine.noise import stream
+from graphot.engine.noise import generator, stream
 from graphot.engine.packing import Pack
 from graphot.engine.ranking import Ranking
 from graphot.learning.course import Lessons
-from graphot.learning.loop import GRIP, HELD_OUT, MEMORY, TRAINING, Log, Mind, Plan, learn
+from graphot.learning.distance import Questions, likeliest_answers
+from graphot.learning.loop import GRIP, HELD_OUT, MEMORY, TRAINING, Log, Mind, Plan, count_answers, learn
 from graphot.learning.results import Learner
 from graphot.learning.updates import Step
 from graphot.model.settings import ORDERS, PARSINGS, UPDATES, Settings
@@ -29,10 +30,6 @@ def mind_of(records: np.ndarray, memory: np.ndarray | None = None) -> Mind:
 def new_memory() -> np.ndarray:
     """The spare records keep two threads' memories off one cache line."""
     return np.zeros(4, MEMORY)
-
-
-def generator(*seeds: int) -> np.random.Generator:
-    return np.random.Generator(np.random.SFC64(seeds))
 
 
 @dataclass(frozen=True)
@@ -63,16 +60,23 @@ class Schooling:
             order=ORDERS.index(settings.order),
             compare_paths=settings.compare == "path",
             temperature=peak + settings.temperature,
-            **{
-                name: getattr(settings, name)
-                for name in ("steps", "epochs", "decay", "noise", "cooling", "check", "tests")
-            },
+            noise=float(settings.noise),
+            **{name: getattr(settings, name) for name in ("steps", "epochs", "decay", "cooling", "check", "tests")},
         )
+
+    @property
+    def _parted(self) -> list[np.ndarray]:
+        """The counts of the training data and of the held-out data, each with zeros for the others."""
+        held = np.arange(len(self.counts)) >= len(self.counts) - self.held_out
+        return [self.counts * ~held, self.counts * held]
 
     @cached_property
     def cumulative(self) -> np.ndarray:
-        held = np.arange(len(self.counts)) >= len(self.counts) - self.held_out
-        return np.cumsum([self.counts * ~held, self.counts * held], axis=1)
+        return np.cumsum(self._parted, axis=1)
+
+    @cached_property
+    def questions(self) -> list[Questions | None]:
+        return [Questions.of(self.lessons, counts) if counts.any() else None for counts in self._parted]
 
     @cached_property
     def moments(self) -> np.ndarray:
@@ -101,23 +105,46 @@ class Schooling:
             knows = learn(self.pack, self.lessons, self.cumulative, self.start.fixed, mind, self.plan, log, work, rng)
             if settings.average and not knows:
                 self._average(mind, log, work, rng)
+            distances = [self._distance(kind, mind, log, work, rng) for kind in (TRAINING, HELD_OUT)]
             if mind.memory["stop"][0]:
                 break
+            values, produced = mind.constraints["value"].copy(), log.produced
+            if settings.maxent:
+                produced = likeliest_answers(self.pack, self.lessons, replace(self.start, values=values), produced)
             steps, error = int(mind.memory["steps"][0]), float(log.errors[TRAINING])
+            judged = error if (distance := distances[TRAINING]) is None else distance
             reached = np.searchsorted(moments, steps) + 1
             learner = Learner(
                 number,
-                mind.constraints["value"].copy(),
+                values,
                 error,
-                success=knows if settings.check else error < settings.success,
+                success=knows if settings.check else judged < settings.success,
                 steps=steps,
                 held_out_error=float(log.errors[HELD_OUT]) if self.held_out else None,
                 curve=np.column_stack([np.minimum(moments, steps), curve])[:reached],
                 snapshots=snapshots[:reached] if watched else None,
-                produced=log.produced,
+                produced=produced,
+                distance=distances[TRAINING],
+                held_out_distance=distances[HELD_OUT],
             )
             learners.append((learner, log.parses))
         return learners
+
+    def _distance(self, kind: int, mind: Mind, log: Log, work: Work, rng: np.ndarray) -> float | None:
+        """On the training or the held-out data."""
+        if (questions := self.questions[kind]) is None:
+            return None
+        if not questions.vary:
+            return float(log.errors[kind])
+        if self.settings.criterion == "error":
+            return None
+
+        def ask(draws: np.ndarray) -> np.ndarray:
+            counts, (tasks, starts, *_) = np.zeros(len(questions.tasks)), questions
+            count_answers(self.pack, self.lessons, tasks, starts, draws, mind, self.plan, work, rng, counts)
+            return counts
+
+        return questions.sampled_distance(ask, self.settings.tests, generator(int(rng[0])))
 
     def _average(self, mind: Mind, log: Log, work: Work, rng: np.ndarray) -> None:
         """She keeps the mean of her recent values, which the last few data cannot sway, and is tested again."""

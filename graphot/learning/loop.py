@@ -313,19 +313,25 @@ def learn(
 
 
 @kernel
-def speak(
+def count_answers(
     pack: Pack,
-    lattices: np.ndarray,
+    lessons: Lessons,
+    tasks: np.ndarray,
+    starts: np.ndarray,
+    draws: np.ndarray,
     mind: Mind,
-    judge: Judge,
-    noise: float,
+    plan: Plan,
     work: Work,
     rng: np.ndarray,
-    out: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
-    """Draw a path through each of the lattices, under fresh noise each time, and put its arcs in a row of `out`."""
-    for row in range(len(lattices)):
-        mind.memory[0].clock += 1
-        _draw(pack, lattices[row], mind, judge, noise, 0.0, work, rng)
-        for step in range(mind.memory[0].length):
-            out[row, step] = work.alive[step]
+    """Put each question so many times, and count how often each of its tasks gets the answer that it wants."""
+    for question in range(len(draws)):
+        first = tasks[starts[question]]
+        for _ in range(draws[question] if first.first < first.end else 0):
+            lattice = _begin(pack, lessons, first, mind, plan, plan.noise, work, rng)
+            _draw(pack, lattice, mind, plan.judge, plan.noise, 0.0, work, rng)
+            for task in range(starts[question], starts[question + 1]):
+                counts[task] += _says(pack, lessons, tasks[task].answer, mind, work)
+            if mind.memory[0].stop:
+                return

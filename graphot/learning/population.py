@@ -15,7 +15,7 @@ from graphot.learning.cluster import on_cluster
 from graphot.learning.course import Course
 from graphot.learning.learner import Batch, Schooling, new_memory
 from graphot.learning.results import Learner
-from graphot.model.errors import SettingsError
+from graphot.model import limits
 from graphot.model.levels import Level
 
 Progress = Callable[[float], None]
@@ -40,8 +40,7 @@ def population(
     progress: Progress = lambda done: None,
 ) -> Generator[list[Learner], None, None]:
     """The learners with these numbers, a few at a time as they finish. Closing the iterator stops the rest."""
-    if jobs is not None and jobs < 1:
-        raise SettingsError(f"jobs is at least 1, not {jobs}.")
+    limits.check_count("jobs", jobs, limits.JOBS)
     jobs = jobs or (CLUSTER_CORES if scheduler else cores())
     size = max(min(DATA_IN_A_BATCH // (schooling.settings.steps + 2_000), len(numbers) // (4 * jobs)), 1)
     batches = [numbers[start : start + size] for start in range(0, len(numbers), size)]

@@ -17,6 +17,7 @@ class Learner:
     A row of `curve` is a number of data seen, her error on the data since the row before, and her error on the
     held-out data (NaN where there is none). `snapshots`, if kept, has her values at each of those moments.
     For each datum, `paths` has her best parse, and `produced` whether she gets it right without noise.
+    `distance` is how far her outputs' distribution is from the data's; None if they vary and it was not measured.
     """
 
     number: int
@@ -29,6 +30,8 @@ class Learner:
     snapshots: np.ndarray | None = None
     paths: list[Path] = field(default_factory=list)
     produced: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
+    distance: float | None = None
+    held_out_distance: float | None = None
 
 
 @dataclass

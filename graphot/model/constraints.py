@@ -6,9 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from graphot.model.errors import Place
-from graphot.model.symbols import ANY_SEGMENT, Pattern, SymbolClass
+from graphot.model.symbols import ANY_SEGMENT, Kind, Pattern, SymbolClass
 
 FIELD = re.compile(r"\{([A-Za-z]\w*)\}", re.ASCII)
+
+_FAITHFUL = re.compile(r"ide|id\(|fai|max|dep|\*?map|f:", re.IGNORECASE)
 
 FAMILY_FIELDS = {
     "each mapping": ("in", "out"),
@@ -35,6 +37,9 @@ class Ban:
     pattern: Pattern
     tier: SymbolClass = ANY_SEGMENT
 
+    def patterns(self) -> list[Pattern]:
+        return [self.pattern, self.tier]
+
 
 @dataclass(frozen=True)
 class Align:
@@ -43,6 +48,9 @@ class Align:
     target: SymbolClass
     left: bool
     counting: SymbolClass = ANY_SEGMENT
+
+    def patterns(self) -> list[Pattern]:
+        return [self.target, self.counting]
 
 
 @dataclass(frozen=True)
@@ -54,12 +62,23 @@ class Faith:
     features: tuple[str, ...] = ()
     to: SymbolClass = ANY_SEGMENT
 
+    def patterns(self) -> list[Pattern]:
+        return [self.scope, self.to]
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether its segments are in the output, and so have the positions that later steps give them."""
+        return self.kind not in ("max", "linearity")
+
 
 @dataclass(frozen=True)
 class Family:
     """Marks that an operator assigns; `kind` is a key of FAMILY_FIELDS."""
 
     kind: str
+
+    def patterns(self) -> list[Pattern]:
+        return []
 
 
 @dataclass(frozen=True)
@@ -69,6 +88,9 @@ class Conjunction:
     first: str
     second: str
     domain: str = "segment"
+
+    def patterns(self) -> list[Pattern]:
+        return [SymbolClass((Kind(having=("nucleus",)),))] if self.domain == "syllable" else []
 
 
 Test = Ban | Align | Faith | Family | Conjunction
@@ -86,6 +108,11 @@ class Constraint:
 
 def fill(template: str, fields: dict[str, str]) -> str:
     return FIELD.sub(lambda match: fields.get(match[1], match[0]), template)
+
+
+def sounds_faithful(*names: str) -> bool:
+    """OTSoft's test, for constraints that have no definition to tell by. Praat's small capitals are looked through."""
+    return any(_FAITHFUL.match(re.sub(r"\\s\{|\}", "", name)) for name in names)
 
 
 @lru_cache(maxsize=1024)

@@ -1,5 +1,6 @@
 """Learning data, and the one request that every evaluation makes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -26,6 +27,11 @@ class Datum:
     @property
     def output(self) -> str:
         return self.forms[max(self.forms)]
+
+
+def inputs_of(data: Iterable[Datum]) -> tuple[str, ...]:
+    """The different forms that the data have on the first level."""
+    return tuple(dict.fromkeys(datum.forms[0] for datum in data if 0 in datum.forms))
 
 
 class Request(NamedTuple):

@@ -1,12 +1,15 @@
 """The one place where files are opened and bytes become text."""
 
+import logging
 import math
+import ntpath
 import os
 import unicodedata
 from pathlib import Path
+from typing import NamedTuple
 
 from graphot.model import limits
-from graphot.model.errors import DataError, Place
+from graphot.model.errors import DataError, GraphotError, Place
 
 BUNDLED = "bundled:"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -57,11 +60,13 @@ def bundled_folder() -> Path:
     return Path(str(files("graphot.grammars")))
 
 
-def beside(file: str, name: str) -> str:
-    """The name of a file that another one mentions."""
-    if file.startswith(BUNDLED):
-        return BUNDLED + name
-    return os.path.normpath(os.path.join(os.path.dirname(file), name))
+class Reading(NamedTuple):
+    """How tables are read: which `sheet` of a workbook, whether to `pool` the tableaus of one input, and whether marks
+    that are all negative are `rewards`."""
+
+    sheet: str | None = None
+    pool: bool = False
+    rewards: bool = False
 
 
 class Files:
@@ -70,9 +75,33 @@ class Files:
     Sealed, it serves only what it holds: someone else's database cannot make us read the disk.
     """
 
-    def __init__(self, contents: dict[str, bytes] | None = None, sealed: bool = False) -> None:
+    def __init__(
+        self, contents: dict[str, bytes] | None = None, sealed: bool = False, reading: Reading | None = None
+    ) -> None:
         self.contents = dict(contents or {})
-        self.sealed = sealed
+        self.sealed, self.reading = sealed, reading or Reading()
+        self.notes: list[str] = []
+
+    def refuse(self, error: GraphotError) -> None:
+        """For a fault that a reader can go on from. A stored grammar must open, whatever is found in it later."""
+        if not self.sealed:
+            raise error
+
+    def note(self, message: str, place: Place) -> None:
+        """Tell the user of something that was left out, or read in one of two ways."""
+        if not self.sealed and (text := f"{place}: {message}") not in self.notes:
+            self.notes.append(text)
+            logging.getLogger("graphot").warning("%s", text)
+
+    def beside(self, file: str, name: str) -> str:
+        """The name of a file that another one mentions."""
+        if file.startswith(BUNDLED):
+            return BUNDLED + name
+        if not self.sealed:
+            return os.path.normpath(os.path.join(os.path.dirname(file), name))
+        # The names may be another system's. Windows' rules take both kinds of slash.
+        wanted = ntpath.normpath(ntpath.join(ntpath.dirname(file), name))
+        return next((known for known in self.contents if ntpath.normpath(known) == wanted), wanted)
 
     def exists(self, name: str) -> bool:
         return name in self.contents or (not self.sealed and os.path.isfile(self._path(name)))

@@ -6,12 +6,24 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from graphot.model import limits
 from graphot.model.errors import DataError, LimitError, SettingsError, suggestion
+from graphot.model.features import can_become, contrastive_features, distance
 from graphot.model.files import normal
-from graphot.model.symbols import BOUNDARIES, EMPTY, MORPHEME_BREAK, STRESSES, WORD_BREAK, Form, Symbol
+from graphot.model.symbols import (
+    BOUNDARIES,
+    DIACRITIC,
+    EMPTY,
+    MORPHEME_BREAK,
+    STRESSES,
+    SYLLABLE_BREAK,
+    WORD_BREAK,
+    Form,
+    Symbol,
+)
 from graphot.model.words import read_word
 
 _NUMBER = re.compile(r"(-?\d+(?:[.,]\d+)?)(Hz|Bark)?", re.IGNORECASE)
@@ -55,15 +67,17 @@ class Continuum:
 class Inventory:
     """A grammar's segments. `features` maps a feature to the segments that are specified for it, and their values.
 
-    `charted` maps a segment to the features that a chart gives it, unspecified ones included.
+    `charted` maps a segment to the features that a chart gives it, unspecified ones included. `from_ipa` maps one
+    whose values come from the IPA to the words of its description. With `syllabic_segments`, each stands for a syllable.
     """
 
     segments: tuple[str, ...] = ()
     aliases: dict[str, str] = field(default_factory=dict)
     features: dict[str, dict[str, str]] = field(default_factory=dict)
     stress: bool = False
-    from_ipa: tuple[str, ...] = ()
+    from_ipa: dict[str, tuple[str, ...]] = field(default_factory=dict)
     charted: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    syllabic_segments: bool = False
 
     @cached_property
     def spellings(self) -> dict[str, Symbol]:
@@ -77,22 +91,32 @@ class Inventory:
     def _values(self) -> dict[str, dict[str, str]]:
         return {s: {name: values[s] for name, values in self.features.items() if s in values} for s in self.segments}
 
-    def alike(self, segment: str, but: Sequence[str]) -> dict[tuple[str | None, ...], list[str]]:
-        """The segments that are like this one in all features `but` these, by their values for these.
+    @cached_property
+    def _contrastive(self) -> set[str]:
+        return contrastive_features(self._values.values())
 
-        In the IPA's table an unspecified feature is one that does not apply, so it follows from the others: there the
-        nearest segments that contradict nothing are alike enough.
+    def alike(self, segment: str, but: Sequence[str]) -> dict[tuple[str | None, ...], list[str]]:
+        """What a segment becomes if only these features are changed, by the values that they then have.
+
+        A chart is exact, so all else must be the same. Among IPA segments the nearest will do.
         """
         own = self._values.get(segment, {})
-        found: dict[tuple[str | None, ...], dict[int, list[str]]] = {}
+        found: dict[tuple[str | None, ...], dict[tuple[float, int], list[str]]] = {}
         for other, values in self._values.items():
             if not (own and values) and not {*self.charted.get(segment, ())} & {*self.charted.get(other, ())} & {*but}:
                 continue
-            differing = [feature for feature, _ in own.items() ^ values.items() if feature not in but]
-            lenient = segment in self.from_ipa or other in self.from_ipa
-            if not differing or (lenient and own and values and len(differing) == len({*differing})):
-                found.setdefault(tuple(map(values.get, but)), {}).setdefault(len(differing), []).append(other)
-        return {values: by_distance[min(by_distance)] for values, by_distance in found.items()}
+            changed = [feature for feature in but if own.get(feature) != values.get(feature)]
+            if own and values and (segment in self.from_ipa or other in self.from_ipa):
+                if not can_become(own, values, changed):
+                    continue
+                words = {*self.from_ipa.get(segment, ())} ^ {*self.from_ipa.get(other, ())}
+                gap = distance(own, values, self._contrastive), len(words)
+            elif all(feature in but for feature, _ in own.items() ^ values.items()):
+                gap = 0.0, 0
+            else:
+                continue
+            found.setdefault(tuple(map(values.get, but)), {}).setdefault(gap, []).append(other)
+        return {values: by_gap[min(by_gap)] for values, by_gap in found.items()}
 
     def variants(self, segment: str, free: Sequence[str]) -> list[str]:
         """What a segment becomes if some of these features change. None that a chart specifies is lost."""
@@ -118,9 +142,8 @@ class Inventory:
 
 def longest_match(spellings: Iterable[str]) -> re.Pattern[str]:
     """Splits text into these spellings and unknown letters, never parting a letter from its diacritics."""
-    diacritic = "[\u0300-\u036f\u1dc0-\u1dff]"
     known = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    return re.compile(f"(?:{known})(?!{diacritic})|.{diacritic}*", re.DOTALL)
+    return re.compile(f"(?:{known})(?!{DIACRITIC})|.{DIACRITIC}*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -139,6 +162,11 @@ class Level:
     def alphabet(self) -> tuple[str, ...]:
         """The segments that comprehension may posit here."""
         return self.posited or self.inventory.segments
+
+    @property
+    def runs_together(self) -> bool:
+        """Whether a written form does not show where one symbol ends."""
+        return self.kind == "segments" and not self.spaced
 
     def bracketed(self, form: str) -> str:
         return form.join(self.brackets)
@@ -162,7 +190,13 @@ class Level:
         form = tuple(self._segments(text) if self.kind == "segments" else self._units(text))
         if len(form) > limits.FORM_SYMBOLS:
             raise LimitError(f"'{text[:30]}…' is past the limit of {limits.FORM_SYMBOLS:,} symbols in a form.")
+        if self.inventory.syllabic_segments and SYLLABLE_BREAK in form and _has_cluster(form):
+            raise DataError(f"To find the nuclei of the syllables in '{text}', the grammar needs a class V.")
         return _with_agreement(form) if self.kind == "words" else form
+
+    def symbols(self, form: str) -> Form:
+        """The symbols of a form that is in its canonical spelling."""
+        return (Symbol(form),) if self.kind == "wholes" else self.read(form)
 
     def spell(self, form: Sequence[Symbol]) -> str:
         if self.kind == "wholes":
@@ -206,6 +240,10 @@ class Level:
         if self.continuum and (number := _NUMBER.fullmatch(text)):
             return self.continuum.nearest(float(number[1].replace(",", ".")), number[2] or "")
         return text
+
+
+def _has_cluster(form: Form) -> bool:
+    return any(not one.is_boundary and not other.is_boundary for one, other in pairwise(form))
 
 
 def _with_agreement(form: Form) -> Form:

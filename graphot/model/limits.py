@@ -1,5 +1,9 @@
 """Limits on input, all far above real use. docs/limits.md explains each."""
 
+from numbers import Integral
+
+from graphot.model.errors import SettingsError
+
 FILE_BYTES = 100_000_000
 LINE_LENGTH = 20_000
 NESTING = 20
@@ -17,3 +21,13 @@ TRANSDUCER_STATES = 20_000
 TRANSDUCER_ARCS = 3_000_000
 LATTICE_ARCS = 3_000_000
 MARKS = 1_000_000
+EPOCHS = 1_000_000
+DRAWS = 100_000_000
+JOBS = 10_000
+COUNT = 1_000_000_000
+
+
+def check_count(name: str, value: object, most: int = COUNT, least: int = 1) -> None:
+    """Refuse a number of things that is not whole or is out of range. None leaves the choice to the program."""
+    if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise SettingsError(f"{name} is a whole number of at least {least} and at most {most:,}, not {value}.")

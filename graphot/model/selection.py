@@ -1,6 +1,6 @@
 """Which constraints a name, a template or a group stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from graphot.model.constraints import FIELD, Home, matcher
 from graphot.model.errors import Place, RuleError, SettingsError, suggestion
@@ -15,12 +15,38 @@ def declared(spec: Spec) -> dict[str, Home]:
     homes: dict[str, Home] = {}
     for constraint in spec.constraints:
         if (spec.tableaus is not None or not FIELD.search(constraint.name)) and constraint.name not in spec.dropped:
-            homes.setdefault(constraint.name, constraint.home)
+            homes.setdefault(spec.qualified(constraint.name, constraint.home), constraint.home)
     return homes
+
+
+def home_of(spec: Spec, name: str) -> Home | None:
+    """Where the grammar has a constraint or a member of a family, dropped or not. None if it has no such name."""
+    plain = spec.unqualified(name)
+    fitting = [c for c in spec.constraints if c.name == plain]
+    if not fitting and spec.tableaus is None:
+        fitting = [c for c in spec.constraints if matcher(c.name).fullmatch(plain)]
+    return next((c.home for c in fitting if plain == name or spec.qualified(plain, c.home) == name), None)
+
+
+def is_group(spec: Spec, target: str) -> bool:
+    named = target in spec.short_names or any(constraint.name == target for constraint in spec.constraints)
+    return not named and (target in GROUPS or target.partition(" ")[0] in ("on", "into"))
+
+
+def check_groups(spec: Spec, targets: Iterable[str], place: Place | None) -> None:
+    """A group that no constraint or family is in would change nothing."""
+    for target in (target for target in targets if is_group(spec, target)):
+        if not select(spec, target, {str(number): c.home for number, c in enumerate(spec.constraints)}, place):
+            hint = (
+                " In listed tableaus, faithfulness is a name that begins with Ide, Id(, Fai, Max, Dep, Map, *Map or F:."
+            )
+            message = f"No constraint is in the group '{target}'.{hint if spec.tableaus else ''}"
+            raise RuleError(message, place and place.pointing_at(target))
 
 
 def select(spec: Spec, target: str, homes: Mapping[str, Home], place: Place | None = None) -> list[str]:
     """A member of a family that has not been met selects nothing; a name that no constraint can have is an error."""
+    target = spec.short_names.get(target, target)
     if target in homes:
         return [target]
     if target in GROUPS:
@@ -34,8 +60,10 @@ def select(spec: Spec, target: str, homes: Mapping[str, Home], place: Place | No
         kinds = (True, False) if word == "into" else ("=>" in rest,)
         return [name for name, home in homes.items() if home.level == level and home.mapping in kinds]
     known = [constraint.name for constraint in spec.constraints]
-    example = FIELD.sub("x", target)
+    example = FIELD.sub("x", spec.unqualified(target))
     if not any(matcher(name).fullmatch(example) or matcher(target).fullmatch(FIELD.sub("x", name)) for name in known):
-        hint = suggestion(target, [*known, *GROUPS])
+        hint = suggestion(target, [*known, *spec.short_names, *GROUPS])
         raise RuleError(f"There is no constraint '{target}'.{hint}", place and place.pointing_at(target))
-    return list(filter(matcher(target).fullmatch, homes)) if FIELD.search(target) else []
+    if not (spec.apart or FIELD.search(target)):
+        return []
+    return [name for name in homes if matcher(target).fullmatch(spec.unqualified(name))]

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
+from graphot.model import limits
 from graphot.model.errors import SettingsError, suggestion
 
 DECISIONS = ("ot", "hg", "linear-ot", "positive-hg", "exponential-hg", "maxent", "exponential-maxent")
@@ -27,6 +28,13 @@ PARSINGS = ("rip", "rrip", "eip", "grip")
 DIRECTIONS = ("production", "comprehension", "both")
 COMPARISONS = ("output", "path")
 ORDERS = ("production", "parse", "values")
+CRITERIA = ("distance", "error")
+
+USUAL_NOISE = 2.0
+
+
+class _Unstated(float):
+    """A noise that nobody asked for, and that so follows the decision mechanism."""
 
 
 def _setting(default: Any, text: str, choices: tuple[str, ...] = (), low: float = 0, high: float = 10**12) -> Any:
@@ -39,7 +47,7 @@ class Settings:
 
     learners: int = _setting(10, "Number of learners.", low=1, high=10_000_000)
     steps: int = _setting(10_000, "Data for each learner, over all epochs.")
-    noise: float = _setting(2.0, "Standard deviation of the evaluation noise.")
+    noise: float = _setting(_Unstated(), "Standard deviation of the evaluation noise; by default 2, or 0 under MaxEnt.")
     plasticity: float = _setting(1.0, "Size of a learning step in the first epoch.")
     decay: float = _setting(1.0, "What plasticity is multiplied by after each epoch.", high=10)
     epochs: int = _setting(4, "Number of equal parts that the steps are divided into.", low=1)
@@ -61,13 +69,21 @@ class Settings:
     cooling: float = _setting(0.01, "How far GRIP's temperature falls with each datum.")
     check: int = _setting(0, "After every so many data, stop if all are right without noise (0: never).")
     tests: int = _setting(1_000, "Number of draws that measure a learner's error.", low=1)
-    success: float = _setting(0.05, "A learner succeeds if its error is below this.", high=1)
+    success: float = _setting(0.05, "A learner succeeds if her distance or error is below this.", high=1)
+    criterion: str = _setting("distance", "What success is judged by where the data vary.", CRITERIA)
     held_out: float = _setting(0.0, "Share of the inputs that is kept from the learners, for testing.", high=0.99)
     seed: int = _setting(0, "Seed of all random choices.", high=2**63 - 1)
 
     def __post_init__(self) -> None:
+        stated = self.noise_is_stated
         for setting in dataclasses.fields(self):
             object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
+        if not stated:
+            object.__setattr__(self, "noise", _Unstated(0.0 if self.maxent else USUAL_NOISE))
+
+    @property
+    def noise_is_stated(self) -> bool:
+        return not isinstance(self.noise, _Unstated)
 
     @property
     def weighted(self) -> bool:
@@ -88,6 +104,8 @@ class Settings:
 
     def check_for_learning(self) -> None:
         """Refuse the combinations that make no sense."""
+        limits.check_count("epochs", self.epochs, limits.EPOCHS)
+        limits.check_count("tests", self.tests, limits.DRAWS)
         if self.weighted and self.update in ("demotion-only", "edcd", "edcd-vacation"):
             raise SettingsError(f"The update rule {self.update} needs a ranking, which {self.decision} does not have.")
         if self.parsing == "eip" and not self.noise and not self.maxent:

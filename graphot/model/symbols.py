@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 EMPTY = "∅"
+DIACRITIC = "[\u0300-\u036f\u1dc0-\u1dff]"
 BOUNDARIES = ("+", "#", ".", "(", ")", "√")
 SYLLABLE_ROLES = ("onset", "nucleus", "offglide", "coda")
 # The roles of each position in a syllable. An offglide is a nucleus's second or later segment.
 POSITIONS = {role: (role,) for role in SYLLABLE_ROLES} | {"offglide": ("nucleus", "offglide")}
 FOOT_ROLES = ("footed", "unfooted")
+BRACKET_ROLES = ("foot", "main-foot")
 STRESS_ROLES = ("stressed", "main", "secondary")
 MORPHEME_ROLES = ("root", "affix")
 STRESSES = {"1": ("main", "stressed"), "2": ("secondary", "stressed")}
@@ -130,6 +132,10 @@ def can_be_empty(pattern: Pattern) -> bool:
     if isinstance(pattern, SymbolClass | Maybe):
         return isinstance(pattern, Maybe)
     return (all if isinstance(pattern, Chain) else any)(map(can_be_empty, pattern.parts))
+
+
+def mentions(patterns: Iterable[Pattern], roles: tuple[str, ...]) -> bool:
+    return any(found.mentions(roles) for pattern in patterns for found in classes_in(pattern))
 
 
 def classes_in(pattern: Pattern) -> list[SymbolClass]:

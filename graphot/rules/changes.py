@@ -25,10 +25,11 @@ def read_rules(parts: list[Any], marks: Marks, scope: Scope, below: Level) -> tu
     """One rule for each way to give values to the line's variables."""
     mood, target, result, context = parts
     line, rules, size = scope.line, [], 0
+    stuck: dict[str, None] = {}
     for valued in scope.assignments(target, result, context):
         focus = valued.string(target)
         members = [tuple(filter(None, found.texts(scope.level.inventory.segments))) for found in focus]
-        outcomes = _outcomes(result, focus, members, replace(valued, level=below))
+        outcomes = _outcomes(result, focus, members, replace(valued, level=below), stuck)
         if not focus and not outcomes:
             raise line.error("This rule changes nothing into nothing.", target)
         changes = {}
@@ -40,26 +41,34 @@ def read_rules(parts: list[Any], marks: Marks, scope: Scope, below: Level) -> tu
             # Where the inventory has no such result, the focus stays as it is.
             changes[before] = tuple(product(*choices)) or (before,)
         left, right = (valued.pattern(side) for side in (context.children if context else (None, None)))
-        rules.append(Rule(line.place, focus, changes, left, right, mood.children[0] == "may", marks))
+        rules.append(Rule(line.place, focus, changes, left, right, mood.children[0] == "may", marks, tuple(stuck)))
     idle = all(results == (before,) for rule in rules for before, results in rule.changes.items())
     if idle and any(True for tree in (target, result) for _ in tree.find_data("bundle")):
-        raise line.error("This rule changes no segment: the inventory has none with the values that it needs.", target)
+        line.refuse("This rule changes no segment: the inventory has none with the values that it needs.", target)
+    if stuck:
+        line.note(f"The inventory has no result for {', '.join(stuck)}, which this rule therefore leaves unchanged.")
     return tuple(rules)
 
 
-def _outcomes(result: Any, focus: Sequence[SymbolClass], members: list[Texts], scope: Scope) -> list[Outcome]:
+def _outcomes(
+    result: Any, focus: Sequence[SymbolClass], members: list[Texts], scope: Scope, stuck: dict[str, None]
+) -> list[Outcome]:
+    """The segments of the result go with those of the focus in turn, whatever boundaries lie between."""
     positions: list[tuple[Any, SymbolClass | None]] = []
+    segments = [at for at, found in enumerate(focus) if _is_segment(found)]
     for part in result.children:
-        if _is(part, "bundle") and len(positions) < len(members):
+        if _is(part, "bundle") and sum(map(_is_segment, (found for _, found in positions))) < len(segments):
             positions.append((part, None))
         else:
             positions += [(part, found) for found in scope.string(part.children[0] if _is(part, "each") else part)]
     named = [found for _, found in positions]
     reordered = len(named) == len(focus) and {*named} == {*focus} and len({*focus}) == len(focus)
     outcomes: list[Outcome] = []
-    for at, (part, found) in enumerate(positions):
+    sources = iter(segments)
+    for position, (part, found) in enumerate(positions):
+        at = next(sources, len(members)) if _is_segment(found) else position
         if found is None:
-            outcomes.append(_setting(at, part, scope))
+            outcomes.append(_setting(at, part, scope, stuck))
             continue
         texts = _spellings(found, scope.level)
         pairs = at < len(members) and len(members[at]) == len(texts)
@@ -76,6 +85,11 @@ def _outcomes(result: Any, focus: Sequence[SymbolClass], members: list[Texts], s
                 part,
             )
     return outcomes
+
+
+def _is_segment(found: SymbolClass | None) -> bool:
+    texts = found.texts() if found else ()
+    return not texts or not all(Symbol(text).is_boundary for text in texts)
 
 
 def _is(part: Any, kind: str) -> bool:
@@ -95,8 +109,8 @@ def _spellings(found: SymbolClass, level: Level) -> Texts:
     return tuple(dict.fromkeys(Symbol(text, roles).spelling for texts, roles in kinds for text in texts if text))
 
 
-def _setting(at: int, bundle: Any, scope: Scope) -> Outcome:
-    """The segment that has the bundle's values and is otherwise like the focus's, if the inventory has it."""
+def _setting(at: int, bundle: Any, scope: Scope, stuck: dict[str, None]) -> Outcome:
+    """The segments that have the bundle's values and are otherwise most like the focus's. One with none is `stuck`."""
     wanted: dict[str, set[str | None]] = {}
     for token in conditions(bundle):
         if not (found := scope.values(token)):
@@ -107,9 +121,14 @@ def _setting(at: int, bundle: Any, scope: Scope) -> Outcome:
     def changed(segment: str) -> list[str]:
         alike = scope.level.inventory.alike(segment, list(wanted)).items()
         fitting = [s for values, group in alike if all(map(contains, wanted.values(), values)) for s in group]
+        if not fitting and not Symbol(segment).is_boundary:
+            stuck[segment] = None
         if segment not in fitting and len(fitting) > 1:
             message = f"'{segment}' could become {' or '.join(fitting)}: the features do not tell which."
-            raise scope.line.error(message, bundle)
+            if segment in scope.level.inventory.from_ipa:
+                scope.line.note(f"{message} Each is a candidate.")
+            else:
+                scope.line.refuse(message, bundle)
         return fitting if fitting and segment not in fitting else [segment]
 
     return lambda before: changed(before[at])

@@ -1,6 +1,6 @@
 """Reads the blocks that list forms: data, expected winners and tableaus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from graphot import formats
 from graphot.model import limits
 from graphot.model.data import Datum
 from graphot.model.errors import LimitError, RuleError, suggestion
-from graphot.model.files import Files, beside
+from graphot.model.files import Files
 from graphot.model.levels import Level
 from graphot.model.spec import Expectation, Tableaus
 from graphot.rules.lines import Line, Statement, text_of
@@ -16,8 +16,12 @@ from graphot.rules.steps import canonical, read_marks
 
 
 def read_data(statement: Statement, levels: Sequence[Level], files: Files) -> Iterator[Datum]:
+    if files.sealed:
+        return  # A stored run has its data as they were read.
     if statement.parts[0]:
-        yield from formats.read_data(files, beside(statement.line.place.file, text_of(statement.parts[0])), levels)
+        yield from formats.read_data(
+            files, files.beside(statement.line.place.file, text_of(statement.parts[0])), levels
+        )
     for line in statement.body:
         *forms, count = line.parse("datum").children
         if count is None and len(forms) == 3 and "=>" not in line.code and forms[2].replace(".", "", 1).isdecimal():
@@ -66,7 +70,7 @@ def read_expectations(statement: Statement, levels: Sequence[Level]) -> Iterator
 
 
 def read_tableaus(
-    statements: Sequence[Statement], levels: Sequence[Level], names: Sequence[str]
+    statements: Sequence[Statement], levels: Sequence[Level], names: Sequence[str], short_names: Mapping[str, str]
 ) -> tuple[Tableaus, list[str], list[Datum]]:
     """The candidates, the names of their columns, and the pairs that have a pointing finger."""
     columns = {name: column for column, name in enumerate(dict.fromkeys(names))}
@@ -82,7 +86,8 @@ def read_tableaus(
                 raise line.error(
                     f"A candidate has a form for each of {' => '.join(level.name for level in levels[1:])}."
                 )
-            for name, times in read_marks(marks, line):
+            for written, times in read_marks(marks, line):
+                name = short_names.get(written, written)
                 if names and name not in columns:
                     message = f"'{name}' is not among the file's constraints.{suggestion(name, names)}"
                     raise RuleError(message, line.place.pointing_at(name))

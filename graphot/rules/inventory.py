@@ -1,9 +1,6 @@
 """The segments and features that a rule file declares."""
 
-import csv
-import unicodedata
-from collections.abc import Sequence
-from importlib.metadata import distribution
+from collections.abc import Iterator, Sequence
 
 from lark import Token
 
@@ -11,29 +8,9 @@ from graphot.model import limits
 from graphot.model.errors import LimitError
 from graphot.model.levels import Inventory
 from graphot.model.symbols import BOUNDARIES, EMPTY
+from graphot.rules.ipa import Description, chart_of, describe
 from graphot.rules.lines import Statement, text_of
 from graphot.rules.patterns import BUILT_IN
-
-# The textbook names of panphon's features.
-_IPA_NAMES = {
-    "syl": "syllabic",
-    "son": "sonorant",
-    "cons": "consonantal",
-    "cont": "continuant",
-    "delrel": "delayed-release",
-    "lat": "lateral",
-    "nas": "nasal",
-    "strid": "strident",
-    "voi": "voice",
-    "sg": "spread",
-    "cg": "constricted",
-    "ant": "anterior",
-    "cor": "coronal",
-    "distr": "distributed",
-    "lab": "labial",
-    "hi": "high",
-    "lo": "low",
-}
 
 Chart = dict[str, dict[str, str]]
 """For each feature, the segments that have a value for it. '0' is no value."""
@@ -64,8 +41,8 @@ def read_inventory(statements: Sequence[Statement]) -> Inventory:
         if len(segments) > limits.SEGMENTS:
             raise LimitError(f"A grammar has at most {limits.SEGMENTS:,} segments.", statement.line.place)
     known = tuple(segment for segment in segments if segment not in (*BOUNDARIES, EMPTY, ""))
-    table = _ipa_features(known, {s for values in chart.values() for s in values}, ipa) if ipa else {}
-    from_ipa = tuple(s for s in known if any(s in values for values in table.values()))
+    from_ipa = _described(known, {s for values in chart.values() for s in values}, ipa) if ipa else {}
+    table = chart_of(from_ipa) if ipa else {}
     for name, values in chart.items():
         # A feature that is only ever + is privative: to lack it is to have the other value.
         privative = name not in table and {*values.values()} - {"0"} == {"+"}
@@ -82,15 +59,21 @@ def _listed(tokens: Sequence[Token], statement: Statement) -> list[str]:
     return list(map(text_of, tokens))
 
 
+def aliases_in(statements: Sequence[Statement]) -> Iterator[tuple[Statement, str, str]]:
+    """Each `alias` line, with the other name and what it stands for: a segment or a constraint."""
+    for statement in (s for s in statements if s.kind == "alias"):
+        alias, target = statement.parts
+        yield statement, text_of(alias), text_of(target)
+
+
 def _aliases(statements: Sequence[Statement], segments: Sequence[str]) -> dict[str, str]:
     aliases = {}
-    for statement in (s for s in statements if s.kind == "alias"):
-        alias, segment = statement.parts
+    for statement, alias, segment in aliases_in(statements):
         if segment not in segments:
-            raise statement.line.error(f"'{segment}' is not a segment.", segment)
+            continue
         if alias in segments or alias in BOUNDARIES:
-            raise statement.line.error(f"'{alias}' is a segment or boundary itself, so it cannot be an alias.", alias)
-        aliases[str(alias)] = str(segment)
+            raise statement.line.error(f"'{alias}' is a segment or boundary itself, so it cannot be an alias.")
+        aliases[alias] = segment
     return aliases
 
 
@@ -118,18 +101,9 @@ def _read_chart(statement: Statement, chart: Chart) -> list[str]:
     return list(rows)
 
 
-def _ipa_features(segments: Sequence[str], charted: set[str], statement: Statement) -> Chart:
-    """panphon's table is read as a file: building its FeatureTable takes longer than a whole evaluation."""
-    with distribution("panphon").locate_file("panphon/data/ipa_all.csv").open(encoding="utf-8") as file:  # type: ignore[attr-defined]
-        header, *rows = csv.reader(file)
-    table = {unicodedata.normalize("NFD", row[0]): row[1:] for row in rows}
-    features: Chart = {_IPA_NAMES.get(name, name): {} for name in header[1:]}
+def _described(segments: Sequence[str], charted: set[str], statement: Statement) -> dict[str, Description]:
+    descriptions = {segment: describe(segment) for segment in segments}
     for segment in segments:
-        spelling = unicodedata.normalize("NFD", segment).replace("g", "ɡ").replace(":", "ː")
-        # An affricate is usually typed without its tie bar.
-        if values := table.get(spelling) or table.get(f"{spelling[0]}\u0361{spelling[1:]}"):
-            for column, value in zip(features.values(), values, strict=True):
-                column[segment] = value
-        elif segment not in charted:
-            raise statement.line.error(f"'{segment}' is not one IPA segment. Give its features in a chart.")
-    return features
+        if not descriptions[segment] and segment not in charted:
+            statement.line.refuse(f"'{segment}' is not one IPA segment. Give its features in a chart.")
+    return {segment: words for segment, words in descriptions.items() if words}

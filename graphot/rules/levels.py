@@ -29,6 +29,10 @@ def read_levels(
         if name in declared and declared[name].line.place.file == statement.line.place.file:
             raise statement.line.error(f"There is a level {name} already.", statement.parts[0])
         declared[name] = statement
+    for base in (s.parts[0] for s in statements if s.kind == "base"):
+        if declared:
+            raise next(iter(declared.values())).line.error(f"The levels are those of {base.name}, which is extended.")
+        return base.levels
     listed = any(statement.kind == "tableau" for statement in statements)
     if listed and not declared:
         return Level("Input"), Level("Output")

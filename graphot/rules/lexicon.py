@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from graphot import formats
-from graphot.model.files import Files, beside
+from graphot.model.files import Files
 from graphot.model.levels import Level
 from graphot.model.lexicon import LexiconPlan
 from graphot.rules.lines import Line, text_of
@@ -35,7 +35,7 @@ def read_lexicon(lines: Sequence[Line], level: Level, files: Files) -> LexiconPl
                 raise line.error("The odds are 1 in 1, for the best cuts only, or longer.", first)
             plan, odds_line = replace(plan, odds=int(first)), line
         elif tree.data == "lexicon_file":
-            plan.entries.update(formats.read_lexicon(files, beside(line.place.file, text_of(first))))
+            plan.entries.update(formats.read_lexicon(files, files.beside(line.place.file, text_of(first))))
         elif tree.data == "affixes":
             others = (limit for limit in plan.affixes if limit[0] != (first or ""))
             plan = replace(plan, affixes=(*others, (str(first or ""), morphs(rest, line))))

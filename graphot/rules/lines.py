@@ -12,11 +12,11 @@ from lark import Lark, Token, UnexpectedCharacters, UnexpectedInput, UnexpectedT
 
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place, RuleError, suggestion
-from graphot.model.files import normal
+from graphot.model.files import Files, normal
 from graphot.model.spec import Order
 
 BLOCKS = ("features", "gen", "constraints", "tableau", "lexicon", "inputs", "data", "expect", "settings")
-_STARTS = ["statement", "order", "step", "row", "datum", "constraint", "source", "entry", "setting"]
+_STARTS = ["statement", "order", "step", "row", "datum", "constraint", "source", "entry", "setting", "pattern"]
 _CODE = re.compile(r'(?:"[^"]*"|[^%])*')
 _BRACKET = re.compile(r'"[^"]*"|[][(){}]')
 # What a word processor or a web page leaves in a text, unseen. Joiners are kept: some scripts spell with them.
@@ -42,7 +42,7 @@ _MEANINGS = {
     "_AT_MOST": "', at most'",
     "DOMAIN": "'in one segment' (or syllable, or word)",
     "FORM": "a form",
-    "MORPHS": "a morph",
+    "REST": "a morph or a name",
     "VALUE": "a value",
     "SIDE": "'left' or 'right'",
     "KIND": "'segments', 'names', 'words' or 'wholes'",
@@ -83,10 +83,11 @@ class Line:
 
     code: str
     place: Place
+    files: Files = field(default_factory=Files, compare=False)
 
     def parse(self, start: str) -> Any:
         depth = 0
-        for found in _BRACKET.findall(self.code) if start in ("step", "constraint", "statement") else ():
+        for found in _BRACKET.findall(self.code) if start in ("step", "constraint", "statement", "pattern") else ():
             depth = max(depth + (found in "([{") - (found in ")]}"), 0)
             if depth > limits.NESTING:
                 raise LimitError(f"Brackets are nested more than {limits.NESTING} deep.", self.place)
@@ -100,6 +101,13 @@ class Line:
         while at is not None and not isinstance(at, Token):
             at = next((child for child in at.children if child is not None), None)
         return RuleError(message, self.place._replace(column=(at is not None and at.column) or self._indent + 1))
+
+    def refuse(self, message: str, at: Any = None) -> None:
+        """Raise `error`, unless the line is a stored one."""
+        self.files.refuse(self.error(message, at))
+
+    def note(self, message: str) -> None:
+        self.files.note(message, self.place)
 
     @property
     def _indent(self) -> int:
@@ -141,14 +149,14 @@ class Statement:
     body: list[Line] = field(default_factory=list)
 
 
-def statements(text: str, file: str) -> list[Statement]:
+def statements(files: Files, file: str) -> list[Statement]:
     found: list[Statement] = []
-    text = _UNQUOTED.sub(lambda match: match[1] or match[0].translate(_UNSEEN), text)
+    text = _UNQUOTED.sub(lambda match: match[1] or match[0].translate(_UNSEEN), files.text(file))
     for number, written in enumerate(textwrap.dedent(text).split("\n"), 1):
         place = Place(file, number, 0, written)
         if len(written) > limits.LINE_LENGTH:
             raise LimitError(f"The line is past the limit of {limits.LINE_LENGTH:,} characters.", place)
-        line = Line(_CODE.match(written)[0].rstrip(), place)  # type: ignore[index]
+        line = Line(_CODE.match(written)[0].rstrip(), place, files)  # type: ignore[index]
         if not line.code:
             continue
         if line.code[0].isspace() and found and found[-1].kind in BLOCKS:

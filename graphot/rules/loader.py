@@ -8,24 +8,25 @@ from typing import Any
 from graphot import formats
 from graphot.model import limits
 from graphot.model import operators as op
-from graphot.model.constraints import Align, Conjunction, Constraint, Family, Home, matcher
+from graphot.model.constraints import Align, Conjunction, Constraint, Family, Home, matcher, sounds_faithful
 from graphot.model.errors import GraphotError, LimitError, Place, RuleError, SettingsError, suggestion
-from graphot.model.files import BUNDLED, Files, beside
+from graphot.model.files import BUNDLED, Files
 from graphot.model.levels import Level, find_level
-from graphot.model.selection import declared, select
+from graphot.model.selection import check_groups, declared, select
 from graphot.model.settings import Settings
 from graphot.model.spec import Assignment, Expectation, Order, Spec
 from graphot.model.symbols import SymbolClass
 from graphot.rules import examples
 from graphot.rules.constraints import read_constraints
-from graphot.rules.extension import merged
+from graphot.rules.extension import merged, on_base
 from graphot.rules.formulas import formula
-from graphot.rules.inventory import read_inventory
+from graphot.rules.inventory import aliases_in, read_inventory
 from graphot.rules.levels import read_continuum, read_levels
 from graphot.rules.lexicon import read_lexicon
 from graphot.rules.lines import Line, Statement, order_of, text_of
 from graphot.rules.patterns import BUILT_IN, Scope
 from graphot.rules.steps import read_steps
+from graphot.rules.structure import nuclei_of, with_structure
 
 # The operator whose choices each family counts.
 _NEEDS = {
@@ -46,7 +47,10 @@ def load_spec(file: str, files: Files) -> Spec:
 class Loader:
     def __init__(self, file: str, files: Files) -> None:
         self.file, self.files = file, files
+        # Names alone in a block that gives no level. They are at home where they get their marks.
+        self.homeless: set[Constraint] = set()
         self.statements = merged(file, files)
+        self.base: Spec | None = next((s.parts[0] for s in self.all("base")), None)
         self.inventory = read_inventory(self.statements)
         self.continua = {str(s.parts[0]): read_continuum(s) for s in self.all("continuum")}
         self.levels = read_levels(self.statements, self.inventory, list(self.continua.values()), file)
@@ -56,6 +60,10 @@ class Loader:
         for statement in self.all("inputs_of")[-1:]:
             posited = self._members(statement, statement.parts).texts(self.inventory.segments)
             self.levels = (replace(self.levels[0], posited=posited), *self.levels[1:])
+        syllabified = any(line.code.split()[0] == "syllabify" for line in self.lines("gen"))
+        if self.inventory.stress and not (syllabified or files.sealed or nuclei_of(self.levels[0], self.classes)):
+            inventory = replace(self.inventory, syllabic_segments=True)
+            self.levels = tuple(replace(level, inventory=inventory) for level in self.levels)
 
     def all(self, *kinds: str) -> list[Statement]:
         return [statement for statement in self.statements if statement.kind in kinds]
@@ -81,10 +89,24 @@ class Loader:
             data_hint=" ".join(text_of(s.parts[0]) for s in self.all("data_wanted")),
             expectations=tuple(found for s in self.all("expect") for found in examples.read_expectations(s, levels)),
             settings=self._settings(),
+            classes=self.classes,
+            short_names=(self.base.short_names if self.base else {})
+            | {alias: name for _, alias, name in aliases_in(self.statements) if name not in self.inventory.segments},
         )
-        spec = self._with_tableaus(spec) if self.all("tableau") else self._with_gens(spec)
-        _check_names(spec, [order_of(s.parts[0], s.line.place) for s in self.all("expect") if s.parts[0]])
-        return self._without_dropped(spec)
+        spec = self._with_tableaus(spec) if self.all("tableau", "base") else self._with_gens(spec)
+        self._check_aliases(spec)
+        _check_names(spec, [order_of(s.parts[0], s.line.place) for s in self.all("expect") if s.parts[0]], self.files)
+        spec = self._without_dropped(spec)
+        return spec if spec.tableaus else with_structure(spec, self.files)
+
+    def _check_aliases(self, spec: Spec) -> None:
+        names = [constraint.name for constraint in spec.constraints]
+        for statement, alias, target in aliases_in(self.statements):
+            if target not in (*self.inventory.segments, *names):
+                hint = suggestion(target, names)
+                raise statement.line.error(f"'{target}' is not a segment or a constraint.{hint}", statement.parts[1])
+            if alias in names and alias in spec.short_names:
+                raise statement.line.error(f"'{alias}' is a constraint itself, so it cannot be an alias.")
 
     def _members(self, statement: Statement, members: list[Any]) -> SymbolClass:
         scope = Scope(Level("", kind="segments", inventory=self.inventory), self.classes, statement.line)
@@ -113,6 +135,8 @@ class Loader:
             for line in statement.body:
                 above, below = (Scope(self.levels[max(i, 0)], self.classes, line) for i in (level - 1, level))
                 new = list(read_constraints(above, below, level, bool(second) if first else None))
+                if not first:
+                    self.homeless.update(constraint for constraint in new if constraint.test is None)
                 found += new
                 if (defined := defined + sum(c.test is not None for c in new)) > limits.DEFINITIONS:
                     raise LimitError(f"A grammar defines at most {limits.DEFINITIONS:,} constraints.", line.place)
@@ -130,27 +154,46 @@ class Loader:
                     "There is a block for this sub-GEN already, with its levels in another case."
                 )
             gens[level] = read_steps(statement.body, self.levels[level - 1], self.levels[level], self.classes)
-        constraints, lexicon = list(spec.constraints), spec.lexicon
-        names = {constraint.name for constraint in constraints}
+        lexicon, marking = spec.lexicon, list[Constraint]()
         for level in range(1, len(self.levels)):
             if level not in gens:
                 raise RuleError(
                     f"There is no 'gen {self.levels[level - 1].name} => {self.levels[level].name}'.", Place(self.file)
                 )
             for step in gens[level]:
-                for name, place in _marks_of(step):
-                    if name not in names:
-                        names.add(name)
-                        constraints.append(Constraint(name, Home(level, True), None, place))
+                marking += [Constraint(name, Home(level, True), None, place) for name, place in _marks_of(step)]
                 if isinstance(step, op.LookUp):
                     lexicon = read_lexicon(self.lines("lexicon"), self.levels[level], self.files)
                 if isinstance(step, op.Agree | op.Linearize) and self.levels[level - 1].kind != "words":
                     raise RuleError("This works on a level of words.", step.place)
         if self.all("lexicon") and lexicon is spec.lexicon:
             raise self.all("lexicon")[0].line.error("No sub-GEN uses this lexicon: add 'look up' to one.")
+        constraints = self._with_marking(spec, marking)
         return replace(
-            spec, gens=tuple(gens[level] for level in sorted(gens)), constraints=tuple(constraints), lexicon=lexicon
+            spec, gens=tuple(gens[level] for level in sorted(gens)), constraints=constraints, lexicon=lexicon
         )
+
+    def _with_marking(self, spec: Spec, marking: list[Constraint]) -> tuple[Constraint, ...]:
+        """The declared constraints, and then those that rules and rows give marks to on further levels."""
+        firsts = {constraint.name: constraint.home for constraint in reversed(marking)}
+        constraints = [
+            replace(c, home=firsts.get(c.name, c.home)) if c in self.homeless else c for c in spec.constraints
+        ]
+        housed = {c.name for c in spec.constraints if c.test is None and c not in self.homeless}
+        known = {(constraint.name, constraint.home.level) for constraint in constraints}
+        for constraint in marking:
+            if constraint.name in spec.short_names:
+                message = f"Marks go to a constraint by its full name, which is '{spec.short_names[constraint.name]}'."
+                raise RuleError(message, constraint.place)
+            if constraint.name not in housed and (constraint.name, constraint.home.level) not in known:
+                known.add((constraint.name, constraint.home.level))
+                constraints.append(constraint)
+        givers = [matcher(name) for name in {*firsts, *(c.name for c in constraints if c.test)}]
+        for constraint in (c for c in spec.constraints if c.test is None and c.name not in firsts):
+            if constraint.place and not any(giver.fullmatch(constraint.name) for giver in givers):
+                message = f"'{constraint.name}' has no definition, and nothing gives it a mark."
+                self.files.note(message + suggestion(constraint.name, firsts), constraint.place)
+        return tuple(constraints)
 
     def _with_tableaus(self, spec: Spec) -> Spec:
         places = [s.line.place for s in self.all("gen")] + [c.place for c in spec.constraints if c.test and c.place]
@@ -158,27 +201,33 @@ class Loader:
             raise RuleError(
                 "A file with tableaus lists its candidates and marks, so it has no 'gen' or definitions.", places[0]
             )
-        homes = {constraint.name: constraint.home for constraint in spec.constraints}
-        tableaus, names, winners = examples.read_tableaus(self.all("tableau"), self.levels, list(homes))
+        inherited = self.base.constraints if self.base else ()
+        homes = {c.name: c.home for c in (*inherited, *spec.constraints) if c not in self.homeless}
+        listed = [constraint.name for constraint in (*inherited, *spec.constraints)]
+        tableaus, names, winners = examples.read_tableaus(self.all("tableau"), self.levels, listed, spec.short_names)
+        shorts = {name: short for short, name in spec.short_names.items()}
+        homes = {name: homes.get(name, Home(spec.last, sounds_faithful(name, shorts.get(name, "")))) for name in names}
         outputs: dict[str, tuple[str, ...]] = {}
         for datum in winners:
             outputs[datum.input] = (*outputs.get(datum.input, ()), datum.output)
         expected = {
             d.input: Expectation(d.input, outputs[d.input], "", d.place) for d in winners if spec.ranks or spec.starts
         }
-        return replace(
+        spec = replace(
             spec,
             tableaus=tableaus,
-            constraints=tuple(Constraint(name, homes.get(name, Home(spec.last, False))) for name in names),
-            data=spec.data or tuple(winners),
+            constraints=tuple(map(Constraint, homes, homes.values())),
+            data=spec.data or (*(self.base.data if self.base else ()), *winners),
             expectations=(*spec.expectations, *expected.values()),
         )
+        return on_base(spec, self.base) if self.base else spec
 
     def _without_dropped(self, spec: Spec) -> Spec:
         """What is dropped gives no marks, but may still be named in an inherited ranking."""
         dropped: list[str] = []
         for statement in self.all("drop"):
             for target in map(text_of, statement.parts[0].children):
+                _check_groups(spec, [target], statement.line.place, self.files)
                 dropped += [target, *select(spec, target, declared(spec), statement.line.place)]
         return replace(spec, dropped=tuple(dict.fromkeys(dropped)))
 
@@ -187,13 +236,13 @@ class Loader:
         if statement.kind == "freeze":
             yield from (Assignment(text_of(name), 0.0, line.place) for name in first.children)
         elif statement.kind == "start_from":
-            values = formats.read_values(self.files, beside(line.place.file, text_of(first)))
+            values = formats.read_values(self.files, self.files.beside(line.place.file, text_of(first)))
             yield from (Assignment(name, value, line.place) for name, value in values.items())
         else:
             yield Assignment(text_of(first), formula(statement.parts[1], text_of(first), line), line.place)
 
     def _settings(self) -> Settings:
-        settings = Settings()
+        settings = self.base.settings if self.base else Settings()
         for line in self.lines("settings"):
             name, value = line.parse("setting").children
             try:
@@ -209,13 +258,22 @@ def _marks_of(step: op.Step) -> list[tuple[str, Place]]:
     return [(name, row[3]) for row in step.rows for name, _ in row[2]] if isinstance(step, op.Listing) else []
 
 
-def _check_names(spec: Spec, orders: list[Order]) -> None:
+def _check_groups(spec: Spec, targets: list[str], place: Place | None, files: Files) -> None:
+    try:
+        check_groups(spec, targets, place)
+    except RuleError as error:
+        files.refuse(error)
+
+
+def _check_names(spec: Spec, orders: list[Order], files: Files) -> None:
     homes = declared(spec)
     for order in (*orders, *spec.ranks, *spec.fixed, *filter(None, [spec.strata])):
         for target in (target for tier in order.tiers for target in tier):
             select(spec, target, homes, order.place)
+            _check_groups(spec, [target], order.place, files)
     for assignment in (*spec.starts, *spec.plasticities):
         select(spec, assignment.target, homes, assignment.place)
+        _check_groups(spec, [assignment.target], assignment.place, files)
     for constraint in spec.constraints:
         test, level = constraint.test, constraint.home.level
         steps = spec.gens[level - 1] if level and spec.gens else ()

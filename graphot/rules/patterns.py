@@ -17,6 +17,7 @@ from graphot.model.errors import LimitError, suggestion
 from graphot.model.levels import Level, longest_match
 from graphot.model.symbols import (
     ANY_SEGMENT,
+    BRACKET_ROLES,
     EDGE,
     EMPTY,
     FOOT_ROLES,
@@ -37,7 +38,7 @@ BUILT_IN = {
     "segment": ANY_SEGMENT,
     "unstressed": SymbolClass((Kind(lacking=("stressed",)),)),
     **{role: SymbolClass((Kind(having=(role,)),)) for role in ROLES},
-    **{role: SymbolClass((Kind(("(", ")"), (role,)),)) for role in ("foot", "main-foot")},
+    **{role: SymbolClass((Kind(("(", ")"), (role,)),)) for role in BRACKET_ROLES},
 }
 _MINUS = "-−–"
 _SIGN = re.compile("[-−–+]|[-−–]?[αβγδ]")

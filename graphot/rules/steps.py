@@ -15,6 +15,7 @@ from graphot.rules.changes import read_rules
 from graphot.rules.lines import Line, text_of
 from graphot.rules.patterns import Scope
 
+_NUMBER_FIRST = re.compile(r"[-+−]?(?:[.,]?\d[\d.,/]*(?:[eE][-+]?\d+)?|[¼½¾⅓⅔])\s*[x×*]?\s+\S")
 _ERASABLE = (*BOUNDARIES, "secondary", "stressed")
 
 
@@ -48,6 +49,8 @@ def read_marks(tree: Any, line: Line) -> op.Marks:
     marks: dict[str, int] = {}
     for times, label in (mark.children for mark in (tree.children if tree else ())):
         name = text_of(label)
+        if label.type != "QUOTED" and _NUMBER_FIRST.match(name):
+            line.refuse("Marks are counted in whole numbers. If this is all a name, put it in quotes.", label)
         marks[name] = marks.get(name, 0) + int(times or 1)
         if abs(marks[name]) > limits.MARKS:
             raise LimitError(f"That is past the limit of {limits.MARKS:,} marks.", line.place.pointing_at(label))

@@ -11,7 +11,8 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain, islice
-from pathlib import Path
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, NullPool, Table, create_engine
@@ -48,10 +49,21 @@ class Database:
         if not new and not self._is_ours():
             raise StoreError(f"{self.name} is not a graphot database, and was left as it is.")
         self._mode = "rwc" if new else "rw"
+        self._copy: TemporaryDirectory[str] | None = None
         self.engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
         if new or self._revision() != REVISION:
+            if not new and not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)):
+                self._turn_to_copy()
             self._upgrade()
-        self._mode = "rw"
+        self._mode = "ro" if self._copy else "rw"
+
+    def _turn_to_copy(self) -> None:
+        """An older database that cannot be upgraded where it is, is read through an upgraded copy."""
+        self._copy = TemporaryDirectory()
+        path = Path(self._copy.name, "copy.db")
+        with self._explaining(), closing(self._connect()) as source, closing(sqlite3.connect(path)) as target:
+            source.backup(target)
+        self.path = path
 
     def _is_ours(self) -> bool:
         """Looks at the header alone. An ordinary connection might replay the journal of another program's database."""
@@ -60,17 +72,17 @@ class Database:
         if not os.access(self.path, os.R_OK):
             raise StoreError(f"You have no permission to read {self.name}.")
         try:
-            with closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as connection:
+            with closing(sqlite3.connect(f"{uri_of(self.path)}?immutable=1", uri=True)) as connection:
                 # This lets the header be read while a writer has yet to add the pages that it promises.
                 connection.execute("PRAGMA writable_schema = ON")
                 return connection.execute("PRAGMA application_id").fetchone() == (APPLICATION_ID,)
-        except sqlite3.Error:
+        except (sqlite3.Error, UnicodeDecodeError):
             return False
 
     def _connect(self) -> sqlite3.Connection:
         # SQLite's own waiting cannot be interrupted, so it is short and `_patiently` repeats it.
         connection = sqlite3.connect(
-            f"{self.path.as_uri()}?mode={self._mode}", timeout=0.25, isolation_level=None, uri=True
+            f"{uri_of(self.path)}?mode={self._mode}", timeout=0.25, isolation_level=None, uri=True
         )
         connection.execute("PRAGMA foreign_keys = ON")
         return connection
@@ -140,6 +152,8 @@ class Database:
             raise StoreError(f"The database {self.name} cannot be used: {reason}.") from None
         except UnicodeEncodeError:
             raise StoreError("A name or a query has bytes that are not UTF-8.") from None
+        except UnicodeDecodeError:
+            raise StoreError(f"The database {self.name} cannot be used: it is damaged.") from None
 
     def query(self, text: str, parameters: Parameters = ()) -> Answer:
         """A user's query, which can change nothing and reach no other file."""
@@ -160,6 +174,12 @@ class Database:
                 raise StoreError(f"The query failed: {str(error).rstrip('.')}.{_hint(error, driver, names)}") from None
             finally:
                 driver.set_authorizer(None)
+
+
+def uri_of(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so a network share's server goes in the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def _code(error: BaseException | None) -> int:

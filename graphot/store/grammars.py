@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from graphot.gen.lexicon import settled
 from graphot.model.data import Datum
 from graphot.model.errors import Place
-from graphot.model.files import Files
+from graphot.model.files import Files, Reading
 from graphot.model.lexicon import LexiconPlan
 from graphot.model.operators import Transduce
 from graphot.model.spec import Spec
@@ -44,9 +44,10 @@ def described(source: Source) -> dict[str, str]:
         "attributes": to_json(source.settled.attributes),
         "lexicon_source": to_json([plan.entries, plan.induce, [datum.forms for datum in plan.evidence]]),
         "given_gens": to_json(given),
+        "reading": to_json(source.files.reading._asdict()),
     }
     contents = {name: hashlib.sha256(content).hexdigest() for name, content in source.files.contents.items()}
-    everything = to_json([row, contents, [datum.forms for datum in source.written.data]])
+    everything = to_json([row, contents, [datum.forms for datum in source.written.data], source.written.apart])
     return row | {"digest": hashlib.sha256(everything.encode(errors="surrogatepass")).hexdigest()}
 
 
@@ -64,7 +65,9 @@ def write(connection: Connection, source: Source, row: dict[str, str]) -> int:
 def read(connection: Connection, number: int, data: tuple[Datum, ...]) -> Source:
     row = connection.execute(select(schema.grammar).filter_by(id=number)).one()
     contents = connection.execute(select(schema.file.c.name, schema.file.c.content).filter_by(grammar=number))
-    files = Files({name: bytes(content) for name, content in contents}, sealed=True)
+    files = Files(
+        {name: bytes(content) for name, content in contents}, sealed=True, reading=Reading(**json.loads(row.reading))
+    )
     spec = load_spec(row.file, files)
     entries, induce, evidence = json.loads(row.lexicon_source)
     evidence = tuple(Datum(forms_from(forms)) for forms in evidence)

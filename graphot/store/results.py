@@ -67,6 +67,10 @@ class LearnerWriter:
         top = [level.name for level in self.levels].index(path.levels[0].name) + 1
         return self.run, number, top, str(path), to_json(path.forms), to_json(path.violations), to_json(path.steps)
 
+    def _learner_row(self, learner: Learner) -> tuple[Any, ...]:
+        outcome = learner.error, bool(learner.success), int(learner.steps), learner.held_out_error
+        return self.run, learner.number, *outcome, learner.distance, learner.held_out_distance
+
     def _write(self, connection: Connection, learners: Sequence[Learner], parses: list[list[int]]) -> None:
         def each(table: Table, columns: Any) -> None:
             """`columns` gives, for each learner, the columns that follow the run and the learner."""
@@ -74,7 +78,7 @@ class LearnerWriter:
             blocks = (zip(repeat(self.run), repeat(learner.number), *own) for learner, own in pairs)
             insert(connection, table, (row for block in blocks for row in block))
 
-        each(schema.learner, (([x.error], [bool(x.success)], [int(x.steps)], [x.held_out_error]) for x in learners))
+        insert(connection, schema.learner, map(self._learner_row, learners))
         strata = self.start.strata
         each(schema.final_value, ((count(1), x.values.tolist(), ranks(x.values, strata).tolist()) for x in learners))
         each(schema.moment, ((count(1), *x.curve.T.tolist()) for x in learners))
@@ -103,20 +107,26 @@ def read_run(connection: Connection, row: Row[Any]) -> Result:
     data: tuple[list[Datum], list[Datum]] = [], []
     for *_, times, held_out, forms, extra in _rows(connection, schema.datum, row.id):
         data[held_out].append(Datum(forms_from(json.loads(forms)), times, json.loads(extra)))
-    start = Ranking(tuple(names), *arrays, settings.decision, fixed)
+    start = Ranking(tuple(names), *arrays, settings.decision, fixed, settings.noise)
     return Result(row.kind, settings, start, tuple(data[0]), tuple(data[1]), [], json.loads(row.details))
 
 
-def read_learners(connection: Connection, run: int, start: Ranking, levels: Sequence[Level]) -> Iterator[Learner]:
+def read_learners(
+    connection: Connection, run: int, start: Ranking, levels: Sequence[Level], only: int | None = None
+) -> Iterator[Learner]:
+    """All of a run's learners, or only the one with that number."""
+
     def by_learner(table: Table, *columns: str) -> dict[int, np.ndarray]:
-        rows = _rows(connection, table, run, "learner", *columns)
+        rows = _rows(connection, table, run, "learner", *columns, learner=only)
         return {number: np.array(list(own), float)[:, 1:] for number, own in groupby(rows, itemgetter(0))}
 
-    paths = {number: path for path, number in _read_paths(connection, run, levels).items()}
+    paths = {number: path for path, number in _read_paths(connection, run, levels, learner=only).items()}
     values, snapshots = by_learner(schema.final_value, "value"), by_learner(schema.snapshot, "value")
     curves = by_learner(schema.moment, "step", "error", "held_out_error")
     parses = by_learner(schema.parse, "path", "produced")
-    for number, error, success, steps, held_out_error in _rows(connection, schema.learner, run):
+    for number, error, success, steps, held_out_error, *distances in _rows(
+        connection, schema.learner, run, number=only
+    ):
         chosen, produced = parses.get(number, np.empty((0, 2))).T
         yield Learner(
             number,
@@ -129,12 +139,17 @@ def read_learners(connection: Connection, run: int, start: Ranking, levels: Sequ
             snapshots[number].reshape(len(start.names), -1).T if number in snapshots else None,
             [paths[path] for path in chosen.tolist()],
             produced[~np.isnan(produced)].astype(bool),
+            *distances,
         )
 
 
-def _read_paths(connection: Connection, run: int, levels: Sequence[Level], after: int = 0) -> dict[Path, int]:
+def _read_paths(
+    connection: Connection, run: int, levels: Sequence[Level], after: int = 0, learner: int | None = None
+) -> dict[Path, int]:
     column = schema.path.c
     query = select(column.number, column.top, column.forms, column.violations, column.steps).filter_by(run=run)
+    if learner is not None:
+        query = query.where(column.number.in_(select(schema.parse.c.path).filter_by(run=run, learner=learner)))
     paths = {}
     for number, top, *parts in connection.execute(query.where(column.number > after).order_by(column.number)):
         forms, violations, steps = json.loads(f"[{','.join(parts)}]")
@@ -143,8 +158,9 @@ def _read_paths(connection: Connection, run: int, levels: Sequence[Level], after
     return paths
 
 
-def _rows(connection: Connection, table: Table, run: int, *names: str) -> Sequence[Any]:
+def _rows(connection: Connection, table: Table, run: int, *names: str, **keys: int | None) -> Sequence[Any]:
     """A run's rows in the order of their key, as plain tuples: SQLAlchemy's rows would double the time."""
     query = select(*(table.c[name] for name in names or table.c.keys()[1:])).filter_by(run=run)
+    query = query.filter_by(**{name: key for name, key in keys.items() if key is not None})
     with connection.execute(query.order_by(*table.primary_key)) as found:
         return found.cursor.fetchall()

@@ -20,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 APPLICATION_ID = int.from_bytes(b"grOT")
 
 Json = Text
@@ -60,6 +60,7 @@ grammar = Table(
     _column("attributes", Json),
     _column("lexicon_source", Json),
     _column("given_gens", Json),
+    _column("reading", Json, server_default="{}"),
 )
 file = Table("file", metadata, _part_of("grammar"), _key("name", Text), _column("content", LargeBinary))
 level = _packed("level", _part_of("grammar"), _key("number"), _column("name", Text))
@@ -124,6 +125,8 @@ learner = _packed(
     _column("success", Boolean),
     _column("steps", Integer),
     Column("held_out_error", Float),
+    Column("distance", Float),
+    Column("held_out_distance", Float),
 )
 final_value = _of_learner("final_value", _key("constraint_number"), Column("value", Float), _column("rank", Integer))
 moment = _of_learner(

@@ -10,7 +10,7 @@ import numpy as np
 from graphot.api.categorization import categorization
 from graphot.api.grammar import Grammar, load
 from graphot.api.run import Run
-from graphot.learning.learner import generator
+from graphot.engine.noise import generator
 from graphot.model.data import Datum
 from graphot.studies.study import Figure, Options, Study
 

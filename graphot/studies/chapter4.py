@@ -8,7 +8,7 @@ import numpy as np
 
 from graphot.api.grammar import Grammar, load
 from graphot.api.run import Run
-from graphot.learning.learner import generator
+from graphot.engine.noise import generator
 from graphot.studies.chapter4_analyses import SIX, census, given_by, name_of
 from graphot.studies.study import Figure, Options, Study
 
@@ -124,7 +124,7 @@ def weights(options: Options) -> Iterator[Figure]:
         }
         found = Counter[frozenset[str]]()
         for (grammar, update), published in rates.items():
-            run = _learn(grammar, options, 200, decision=decision, update=update)
+            run = _learn(grammar, options, 200, decision=decision, update=update, noise=2)
             # The thesis excepts exponential HG from its figures, and gives no others.
             yield _success(f"{decision}, {update}, {grammar.name}", published if rate else "", run)
             found += _found(run) if grammar is bon else Counter()

@@ -10,7 +10,7 @@ from graphot.api.grammar import Grammar, load
 from graphot.api.inputs import data_from
 from graphot.api.locus import locus
 from graphot.api.run import Run
-from graphot.learning.learner import generator
+from graphot.engine.noise import generator
 from graphot.model.data import Datum
 from graphot.model.errors import DataError, NoPathError
 from graphot.model.words import read_word

@@ -9,7 +9,8 @@ import numpy as np
 from graphot.api.grammar import Grammar
 from graphot.api.inputs import data_from
 from graphot.api.solving import data_sets
-from graphot.learning.learner import Schooling, generator
+from graphot.engine.noise import generator
+from graphot.learning.learner import Schooling
 from graphot.learning.population import population
 from graphot.model.data import Datum
 from graphot.model.errors import DataError

@@ -1,0 +1,46 @@
+"""What structure the forms can have at some point of a derivation, as far as the rule file shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from graphot.model.symbols import Chain, Kind, Maybe, Pattern, SymbolClass
+
+ERASABLE = ("+", "(", ")")
+"""The boundaries that a pattern cannot do without. It finds the others at the edges of any form."""
+
+
+@dataclass(frozen=True)
+class Structure:
+    """`present` has each role and boundary that there can be, with the segments that can have it (None: any)."""
+
+    present: dict[str, tuple[str, ...] | None] = field(default_factory=dict)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.present
+
+    def given(self, names: Iterable[str], segments: tuple[str, ...] | None = None) -> Structure:
+        return Structure(self.present | dict.fromkeys(names, segments))
+
+    def without(self, names: Iterable[str]) -> Structure:
+        return Structure({name: self.present[name] for name in self.present.keys() - {*names}})
+
+    def lack(self, pattern: Pattern) -> str | None:
+        """A role or boundary that the pattern needs and cannot find, or None if it may match."""
+        if isinstance(pattern, Maybe):
+            return None
+        if isinstance(pattern, SymbolClass):
+            lacks = list(map(self._lack_of, pattern.kinds))
+        else:
+            lacks = list(map(self.lack, pattern.parts))
+        return next(filter(None, lacks), None) if isinstance(pattern, Chain) or all(lacks) else None
+
+    def _lack_of(self, kind: Kind) -> str | None:
+        for role in kind.having:
+            bearers = self.present.get(role, ())
+            if role not in self or (bearers is not None and kind.texts and not {*bearers} & {*kind.texts}):
+                return role
+        if kind.texts and all(text in ERASABLE and text not in self for text in kind.texts):
+            return kind.texts[0]
+        return None
