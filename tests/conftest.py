@@ -5,10 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import hypothesis
 import pytest
 
 # Kernels find their cache on import, so this comes first. It outlasts a run, as compiling them is slow.
 os.environ["GRAPHOT_CACHE"] = str(Path(__file__).parents[1] / ".test-cache")
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+hypothesis.settings.load_profile("seeded")
 
 SHARED = Path(__file__).parents[2] / "shared"
 

@@ -26,7 +26,7 @@ data from "data.tsv"
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setenv("GRAPHOT_CACHE", str(tmp_path / "cache"))
     for name, text in (("g.ot", RULES), ("lexicon.tsv", "cat\tpat\ndog\tip\n"), ("data.tsv", "cat\tpa\ndog\tip\n")):
         (tmp_path / name).write_text(text, encoding="utf-8")
     return tmp_path
@@ -63,7 +63,7 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(folder, monkeypatch):
     for path in (folder / "cache").rglob("*.npz"):
         path.write_bytes(path.read_bytes()[:500])
     assert learned(folder) == before
-    monkeypatch.setattr(cache, "cache_folder", lambda: folder / "g.ot" / "not a folder")
+    monkeypatch.setenv("GRAPHOT_CACHE", str(folder / "g.ot" / "not a folder"))
     assert learned(folder) == before
 
 

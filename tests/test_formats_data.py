@@ -164,7 +164,7 @@ def test_lost_columns_are_reported_and_a_refusal_leaves_the_old_file(tmp_path):
     assert "speaker" in note
     before = path.read_bytes()
     with pytest.raises(DataError, match="Write a table"):
-        write_data([Datum({1: "a"})], LEVELS, path)
+        write_data([Datum({1: "a"})], [Level(level.name) for level in LEVELS], path)
     assert path.read_bytes() == before
     assert list(tmp_path.iterdir()) == [path]
     with pytest.raises(DataError, match="cannot be written"):

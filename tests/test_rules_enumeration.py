@@ -217,7 +217,7 @@ def test_free_changes_and_their_marks_agree_with_enumeration(seed):
         ["may change voice", "may d -> ∅", "may C V -> u", "syllabify C* V C*"],
         ["may insert t", "may t -> + / _ V", "syllabify C* V C*"],
         ["syllabify (C) V (C)", "may change voice", "may coda -> ∅", "syllabify C* V C*"],
-        ["may change voice", "may onset -> ∅", "syllabify C* V C*", "foot"],
+        ["may change voice", "may d -> ∅", "syllabify C* V C*", "foot"],
         ["may change voice", "syllabify C* V C*", "foot", "may V -> any {i1 u1}"],
     ],
 )

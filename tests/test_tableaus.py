@@ -71,11 +71,14 @@ def test_maxent_probabilities_are_over_all_candidates(start):
     grammar, rng = graphot.load("bon"), random.Random(1)
     options = {"decision": "maxent", "ranking": {name: start + rng.uniform(-1, 3) for name in grammar.constraints}}
     paths = grammar.evaluate("good actor", **options).best(128)
-    costs = sorted(sum(options["ranking"][c] * n for c, n in path.violations.items()) for path in paths)
-    masses = [math.exp(costs[0] - cost) for cost in costs]
-    figures = grammar.tableau("good actor", best=4, **options).figures
-    assert figures["cost"] == pytest.approx(costs[:4])
-    assert figures["p"] == pytest.approx([mass / sum(masses) for mass in masses[:4]])
+    costs = [sum(options["ranking"][c] * n for c, n in path.violations.items()) for path in paths]
+    masses = dict.fromkeys((path.forms[-1] for path in paths), 0.0)
+    for path, cost in zip(paths, costs, strict=True):
+        masses[path.forms[-1]] += math.exp(min(costs) - cost)
+    likeliest = sorted(masses.values(), reverse=True)[:4]
+    tableau = grammar.tableau("good actor", best=4, **options)
+    assert tableau.figures["cost"] == pytest.approx([costs[paths.index(row)] for row in tableau.rows])
+    assert tableau.figures["p"] == pytest.approx([mass / sum(masses.values()) for mass in likeliest])
 
 
 def test_weighted_strata_have_a_cost_each():

@@ -127,6 +127,11 @@ def fit(
     own = _own_priors(grammar, priors, variances)
     selected = {name: pair for target, pair in own.items() for name in select(grammar.written, target, evidence.homes)}
     prior, counts = _prior(start, options, selected), np.array([datum.count for datum in grammar.data])
+    if counts.max() <= 1 and (counts % 1).any() and math.isfinite(options.sd):
+        message = (
+            "The counts are proportions, so each input weighs as one token against the prior. Give tokens if known."
+        )
+        logging.getLogger("graphot").warning(message)
     folds = _folds(evidence, options.folds, settings.seed)
     restarts = _restarts(evidence) if options.restarts is None else options.restarts
     induced = grammar.written.lexicon.induce

@@ -280,7 +280,7 @@ def _inherited_settings(grammar: Grammar, settings: Settings, after: Run, decisi
     kept = {
         name: getattr(trained, name) for name in ("start", "rank") if getattr(settings, name) == getattr(stated, name)
     }
-    if not settings.noise_is_stated or settings.noise == stated.noise:
+    if not settings.states("noise") or settings.noise == stated.noise:
         kept["noise"] = noise_under(grammar.written, trained, decision)
     return settings.changed(learners=len(after.learners), decision=trained.decision, strata=trained.strata, **kept)
 

@@ -33,7 +33,8 @@ def _problem(error: GraphotError) -> dict[str, Any]:
     return {"message": error.message, "file": place and place.file, "line": place and place.line}
 
 
-@app.command()
+# A bundle that is typed without quotes has words such as -back].
+@app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 def features(
     grammar: Annotated[str, typer.Argument(metavar="GRAMMAR", help="A grammar, or else segments of the IPA.")],
     query: Annotated[

@@ -78,12 +78,16 @@ def _order(order: Order) -> str:
 def changed_settings(settings: Settings) -> dict[str, object]:
     """`rank` and `strata` are left out: a grammar to be written has them in its starting values and strata."""
     fields = [field for field in dataclasses.fields(settings) if field.name not in ("rank", "strata")]
-    usual = Settings(decision=settings.decision)
+    # The defaults of some follow the decision mechanism, so what is stated is written even if it is the usual value.
     return {
-        field.name: value
+        field.name: getattr(settings, field.name)
         for field in fields
-        if (value := getattr(settings, field.name)) != (usual.noise if field.name == "noise" else field.default)
+        if settings.states(field.name) and (getattr(settings, field.name) != field.default or _follows(settings, field))
     }
+
+
+def _follows(settings: Settings, field: dataclasses.Field[object]) -> bool:
+    return settings.maxent and not Settings().states(field.name)
 
 
 def _settings(settings: Settings) -> Iterator[str]:

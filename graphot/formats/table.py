@@ -58,6 +58,8 @@ class Table:
         """The rows under a header, less its repeats. Those above it are a title, unless they fill these columns."""
         title = [row for row in self.rows if row.line < header.line and row.cells != header.cells]
         for row in (row for row in title if all(map(row.cell, columns))):
+            if len(row.cells) < min(len(header.cells), 2) and " " in row.cells[0]:
+                continue
             if row.cells[0].endswith(":") or (len(row.cells) == 1 and (" " in row.cells[0] or len(title) == 1)):
                 self.note(f"Skipped as a title, since the header is on line {header.line}.", row)
             else:

@@ -17,6 +17,7 @@ from graphot.engine.ragged import Ragged
 from graphot.engine.tags import Legend, Mark, Said
 from graphot.gen.compiler import Compiler
 from graphot.graph.evaluation import Evaluation
+from graphot.model import limits
 from graphot.model.constraints import Home
 from graphot.model.data import Request
 from graphot.model.errors import DataError, NoPathError, SettingsError
@@ -58,6 +59,7 @@ def fill(
     """
     if best < 1:
         raise SettingsError(f"A trellis holds at least the one best path, so best cannot be {best}.")
+    limits.check_count("best", best)
     lattice, few = evaluation.lattice, evaluation.candidates <= limit
     trellis.graph.update(_description(evaluation), complete=True, listed=compiler is None)
     builder = _Builder(evaluation.levels)

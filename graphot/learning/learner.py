@@ -50,7 +50,9 @@ class Schooling:
     def plan(self) -> Plan:
         settings, parsing = self.settings, PARSINGS.index(self.settings.parsing)
         by_marks = settings.by_marks or settings.weighted
-        step = Step(UPDATES.index(settings.update), settings.plasticity, by_marks, settings.by_marks, settings.leak)
+        step = Step(
+            UPDATES.index(settings.update), float(settings.plasticity), by_marks, settings.by_marks, settings.leak
+        )
         # Under OT, GRIP's temperature is a height, which starts above the highest constraint.
         peak = float(self.start.values.max(initial=0)) if parsing == GRIP and not settings.weighted else 0.0
         return Plan(
@@ -61,7 +63,8 @@ class Schooling:
             compare_paths=settings.compare == "path",
             temperature=peak + settings.temperature,
             noise=float(settings.noise),
-            **{name: getattr(settings, name) for name in ("steps", "epochs", "decay", "cooling", "check", "tests")},
+            decay=float(settings.decay),
+            **{name: getattr(settings, name) for name in ("steps", "epochs", "cooling", "check", "tests")},
         )
 
     @property

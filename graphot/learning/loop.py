@@ -187,8 +187,10 @@ def _parse(pack: Pack, lessons: Lessons, task: Any, mind: Mind, plan: Plan, work
         _draw(pack, task.parse, mind, judge, MEAN, 0.0 if ranked else max(heat, 1e-6), work, rng)
         return True
     expected = plan.parsing == EIP and not task.informed
-    for _ in range(EIP_TRIES):
+    for tries in range(1, EIP_TRIES + 1):
         memory.clock += plan.parsing != RIP
+        # Without noise, a draw among the parses is exactly what further tries would come to.
+        expected &= tries < EIP_TRIES or plan.noise > 0
         _draw(pack, memory.lattice if expected else task.parse, mind, plan.judge, plan.noise, 0.0, work, rng)
         if not expected or _says(pack, lessons, task.answer, mind, work):
             _tally(pack, work.alive, mind, 0.0)

@@ -37,7 +37,7 @@ def settings_with(spec: Spec, given: Given, changes: Mapping[str, Any]) -> Setti
 def noise_under(spec: Spec, trained: Settings, decision: str | None) -> float:
     """A learner keeps her noise, unless she is moved to or from MaxEnt."""
     stated = spec.settings.changed(decision=decision or trained.decision)
-    return float(trained.noise) if stated.maxent == trained.maxent else stated.noise
+    return float(trained.noise) if stated.maxent == trained.maxent and stated.noise != trained.noise else stated.noise
 
 
 def ranking_with(spec: Spec, homes: Mapping[str, Home], given: Given, changes: Mapping[str, Any]) -> Ranking:

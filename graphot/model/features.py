@@ -54,7 +54,7 @@ def can_become(old: Values, new: Values, changed: Collection[str]) -> bool:
         free.add("nasal")
     if named & LARYNX or "sonorant" in differing:
         free |= LARYNX
-    if "laryngeal" in differing:
+    if "laryngeal" in differing or (old.get("laryngeal") == "+" and named & MANNER):
         free |= {"consonantal", "spread", "constricted"}
     return differing <= free
 

@@ -171,7 +171,9 @@ class Syllabify(Step):
         parts = {"onset": self.onset, "nucleus": self.nucleus, "offglide": self.offglides, "coda": self.coda}
         for role, pattern in parts.items():
             members = SymbolClass.union(classes_in(pattern))
-            after = after.given([role], None if any(kind.texts is None for kind in members.kinds) else members.texts())
+            after = after.given(
+                [role], None if any(kind.texts is None for kind in members.kinds) else members.texts() or None
+            )
         return after
 
 

@@ -29,12 +29,11 @@ DIRECTIONS = ("production", "comprehension", "both")
 COMPARISONS = ("output", "path")
 ORDERS = ("production", "parse", "values")
 CRITERIA = ("distance", "error")
-
-USUAL_NOISE = 2.0
+_FOLLOWING = ("noise", "plasticity", "decay")
 
 
 class _Unstated(float):
-    """A noise that nobody asked for, and that so follows the decision mechanism."""
+    """A default that nobody has stated, and that may therefore follow the decision mechanism."""
 
 
 def _setting(default: Any, text: str, choices: tuple[str, ...] = (), low: float = 0, high: float = 10**12) -> Any:
@@ -47,9 +46,11 @@ class Settings:
 
     learners: int = _setting(10, "Number of learners.", low=1, high=10_000_000)
     steps: int = _setting(10_000, "Data for each learner, over all epochs.")
-    noise: float = _setting(_Unstated(), "Standard deviation of the evaluation noise; by default 2, or 0 under MaxEnt.")
-    plasticity: float = _setting(1.0, "Size of a learning step in the first epoch.")
-    decay: float = _setting(1.0, "What plasticity is multiplied by after each epoch.", high=10)
+    noise: float = _setting(
+        _Unstated(2), "Standard deviation of the evaluation noise; by default 2, or 0 under MaxEnt."
+    )
+    plasticity: float = _setting(_Unstated(1), "Size of a learning step in the first epoch.")
+    decay: float = _setting(_Unstated(1), "What plasticity is multiplied by after each epoch.", high=10)
     epochs: int = _setting(4, "Number of equal parts that the steps are divided into.", low=1)
     start: float = _setting(
         100.0, "Starting value of constraints without one; or an order, as for rank.", low=-(10**12)
@@ -75,15 +76,18 @@ class Settings:
     seed: int = _setting(0, "Seed of all random choices.", high=2**63 - 1)
 
     def __post_init__(self) -> None:
-        stated = self.noise_is_stated
+        unstated = [name for name in _FOLLOWING if not self.states(name)]
         for setting in dataclasses.fields(self):
             object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
-        if not stated:
-            object.__setattr__(self, "noise", _Unstated(0.0 if self.maxent else USUAL_NOISE))
+        # MaxEnt's probabilities come from its weights alone, which settle on the data's only if the steps shrink.
+        settling = self.maxent and len(unstated) == len(_FOLLOWING)
+        usual = {"noise": 0 if self.maxent else 2, "plasticity": 1, "decay": 0.1 if settling else 1}
+        for name in unstated:
+            object.__setattr__(self, name, _Unstated(usual[name]))
 
-    @property
-    def noise_is_stated(self) -> bool:
-        return not isinstance(self.noise, _Unstated)
+    def states(self, name: str) -> bool:
+        """Whether a user has given this setting, for those whose default depends on others."""
+        return not isinstance(getattr(self, name), _Unstated)
 
     @property
     def weighted(self) -> bool:

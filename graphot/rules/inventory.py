@@ -72,7 +72,9 @@ def _aliases(statements: Sequence[Statement], segments: Sequence[str]) -> dict[s
         if segment not in segments:
             continue
         if alias in segments or alias in BOUNDARIES:
-            raise statement.line.error(f"'{alias}' is a segment or boundary itself, so it cannot be an alias.")
+            raise statement.line.error(
+                f"'{alias}' is a segment or boundary itself, so it cannot be an alias.", statement.parts[0]
+            )
         aliases[alias] = segment
     return aliases
 

@@ -76,8 +76,10 @@ _AMENDS: dict[str, dict[str, int]] = {
 def _names() -> dict[str, str]:
     from linse.util import get_CLTS
 
-    # Capitals are there as other alphabets' spellings. To a phonologist they are archiphonemes.
-    return {sound: name for sound, name in get_CLTS()[1].items() if name and not re.search("[A-Z?/]", sound)}
+    # The list has other alphabets' spellings too. A capital may be an archiphoneme, ı Turkish, and ẹ Yoruba.
+    doubtful = re.compile("[A-Z?/ı]|[aeiou]\u0323")
+    names = get_CLTS()[1].items()
+    return {sound: name for sound, name in names if name and not doubtful.search(unicodedata.normalize("NFD", sound))}
 
 
 def _listed(text: str) -> Description:
@@ -87,8 +89,8 @@ def _listed(text: str) -> Description:
 def describe(segment: str) -> Description:
     """Empty if it is not one sound of the IPA. A tone's own description follows that of its bearer."""
     text = unicodedata.normalize("NFD", segment).translate(_TYPED)
-    if (whole := _listed(text))[-1:] in (("consonant",), ("vowel",)):
-        return whole
+    if (whole := _listed(text))[-1:] == ("consonant",) and "\u030c" in text and "syllabic" not in whole:
+        return whole  # The caron of š is no tone.
     numbers = "".join(_TONES.get(letter, "") for letter in text)
     tone = _listed(numbers)
     if numbers and not tone:
@@ -137,10 +139,15 @@ def _is_central(words: Description) -> bool:
 
 
 def _vector(words: Iterable[str]) -> dict[str, int]:
+    bundle = _bundle(" ".join(words))
+    return {name: getattr(bundle, theirs) for name, theirs in FEATURES.items()}
+
+
+@cache
+def _bundle(name: str) -> object:
     from soundvectors import SoundVectors
 
-    vector = SoundVectors().get_vec(" ".join(words), vectorize=False)
-    return {name: vector[theirs] for name, theirs in FEATURES.items()}
+    return SoundVectors()[name]
 
 
 def _values(description: Description) -> dict[str, int]:

@@ -96,7 +96,8 @@ def _cells(snapshots: np.ndarray | None) -> list[list[Any]]:
 
 def read_run(connection: Connection, row: Row[Any]) -> Result:
     """A run without its learners."""
-    settings = Settings(**json.loads(row.settings))
+    # A run that names no criterion was judged by its error.
+    settings = Settings(**{"criterion": "error"} | json.loads(row.settings))
     constraints = _rows(connection, schema.run_constraint, row.id)
     names, strata, values, plasticities = ([found[at] for found in constraints] for at in range(1, 5))
     fixed = np.array(json.loads(row.fixed), np.int64).reshape(-1, 2)

@@ -109,6 +109,7 @@ def schwa(options: Options) -> Iterator[Figure]:
 
 
 def weights(options: Options) -> Iterator[Figure]:
+    """The thesis keeps its evaluation noise under MaxEnt."""
     bon, with_schwa = load("bon"), load("bon-schwa")
     positive = {name_of(analysis.paths) for analysis in bon.solve(all=True, decision="positive-hg")}
     yield Figure(

@@ -13,8 +13,7 @@ def upgrade() -> None:
     op.add_column("learner", sa.Column("distance", sa.Float(), nullable=True))
     op.add_column("learner", sa.Column("held_out_distance", sa.Float(), nullable=True))
     op.add_column("grammar", sa.Column("reading", sa.Text(), nullable=False, server_default="{}"))
-    # The runs so far took negative marks as written, and judged success by the error.
+    # The runs so far took negative marks as written.
     op.execute("UPDATE grammar SET reading = json_object('rewards', json('true'))")
-    op.execute("UPDATE run SET settings = json_set(settings, '$.criterion', 'error')")
     for statement in Path(__file__).with_name("views_0002.sql").read_text(encoding="utf-8").split(";\n")[:-1]:
         op.execute(statement)
