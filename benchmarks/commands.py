@@ -27,7 +27,7 @@ def _for_grammar(
     grammar, given, db = graphot.load(name, **sources), (name, *options), ("--db", f"{name}.db")
     store, output = graphot.Store(f"{name}-python.db"), grammar.evaluate(form).best(5)[-1].forms[-1]
     yield _twins(f"`check`, with compilation: {label}", ("check", *given), grammar.check, cold=True)
-    grammar.course()
+    grammar.compiled.compiled_data()
     for verb, arguments, call in (
         ("eval", (*given, form), lambda: grammar.evaluate(form).winners),
         ("gen", (*given, form), lambda: grammar.gen(form)),

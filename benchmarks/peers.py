@@ -21,7 +21,7 @@ def tableaus() -> Iterator[Row]:
         graphot.convert(file, "g.OTGrammar")
         graphot.convert(file, "d.PairDistribution")
         grammar = graphot.load("g.OTGrammar", data="d.PairDistribution")
-        candidates = len(grammar.spec.tableaus.forms)  # type: ignore[union-attr]
+        candidates = len(grammar.compiled.spec.tableaus.forms)  # type: ignore[union-attr]
         steps = 400_000 if candidates < 1_000 else 50_000
         theirs = rate(lambda n: praat(LEARN.format(n)).cpu, steps)
         ours = learning_rate(grammar, 2 * steps, update="symmetric-all")

@@ -41,8 +41,8 @@ class Toy:
         self.grammar = graphot.parse(self.text)
         self.candidates = {}
         for form in INPUTS:
-            lattice = self.grammar.lattice(self.grammar.request(form))
-            self.candidates[form] = list(read_paths(lattice, lattice.paths(), self.grammar.written.levels))
+            lattice = self.grammar.compiled.lattice(self.grammar.compiled.request(form))
+            self.candidates[form] = list(read_paths(lattice, lattice.paths(), self.grammar.compiled.written.levels))
         self.rankings = [
             order
             for order in permutations(NAMES)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pynini
 
 import graphot
-from graphot.api.experiment import planned
+from graphot.simulation.grids import planned
+from graphot.store.runs import complete_stored, write_runs
 from graphot.store.schema import REVISION
 
 LEVELS = """
@@ -44,5 +45,5 @@ if __name__ == "__main__":
     fst = pynini.union("b", "a", "d", pynini.cross("d", "t")).closure().optimize()
     store.learn(graphot.parse(LEVELS + RULES).with_gen("SF", fst).using([("bad", "bat")]), "own-gen", **few)
     store.save_trellis("cat", "first", limit=2, best=2)
-    store.save(runs := planned(grammar, {"noise": [1, 2]}, **few), "half-done")
-    store.complete(runs[0])
+    write_runs(store.database, runs := planned(grammar.compiled, {"noise": [1, 2]}, **few), "half-done", True)
+    complete_stored(store.database, runs[0], None, None, lambda done: None)

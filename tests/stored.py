@@ -8,8 +8,8 @@ QUICK = {"steps": 300, "tests": 100, "jobs": 1}
 def assert_same_run(found, wanted):
     """Everything that the two runs hold is equal, to the last bit."""
     for name in ("kind", "settings", "data", "test", "details"):
-        assert getattr(found.result, name) == getattr(wanted.result, name), name
-    np.testing.assert_equal(_fields(found.result.start), _fields(wanted.result.start))
+        assert getattr(found.record.result, name) == getattr(wanted.record.result, name), name
+    np.testing.assert_equal(_fields(found.record.result.start), _fields(wanted.record.result.start))
     assert len(found.learners) == len(wanted.learners)
     for one, other in zip(found.learners, wanted.learners, strict=True):
         np.testing.assert_equal(_fields(one), _fields(other))

@@ -9,7 +9,6 @@ from graphot.engine.ranking import Ranking
 from graphot.engine.tags import Mark
 from graphot.gen.cascade import Cascade
 from graphot.gen.machine import Machine
-from graphot.model.constraints import Align, Conjunction
 from graphot.model.selection import declared
 from graphot.model.spec import Spec
 
@@ -22,13 +21,11 @@ def violated(pack: Pack, names: Sequence[str]) -> dict[str, bool]:
     order = np.argsort(numbers, kind="stable")
     owners = np.repeat(np.arange(len(pack.extents) - 1), np.diff(pack.extents["column"]))[order]
     present, firsts = np.unique(numbers[order], return_index=True)
-    sizes, ones = np.diff(pack.extents["arc"]), np.ones(len(names))
+    sizes, level = np.diff(pack.extents["arc"]), Ranking.of(dict.fromkeys(names, 1.0))
     found = {}
     for number, lattices in zip(present.tolist(), np.split(owners, firsts[1:]), strict=False):
         # Alone, a constraint eliminates some arc exactly if it tells two paths apart. One lattice mostly shows it.
-        strata = np.full(len(names), -1)
-        strata[number] = 0
-        alone = Ranking(tuple(names), ones, strata, ones)
+        alone = level.only([names[number]])
         parts = (part for part in (lattices[:1], lattices[1:]) if len(part))
         found[names[number]] = any(len(alone.survivors(pack, part).items) < sizes[part].sum() for part in parts)
     return found
@@ -41,10 +38,10 @@ def unviolable(spec: Spec) -> set[str]:
     symbols that it has reached, which can only make it find fewer.
     """
     cascade = Cascade(spec, {0: set(spec.levels[0].inventory.spellings.values())}, 0)
-    possible = {c.name for c in spec.constraints if isinstance(c.test, Align | Conjunction)}
+    possible = set[str]()
 
     def collect(machine: Machine) -> None:
-        tags = map(cascade.shop.legend.tags.__getitem__, np.unique(machine.tags.items).tolist())
+        tags = map(cascade.builder.legend.tags.__getitem__, np.unique(machine.tags.items).tolist())
         possible.update(spec.unqualified(tag.constraint) for tag in tags if isinstance(tag, Mark))
 
     def followed(first: Machine, second: Machine) -> Machine:
@@ -61,9 +58,7 @@ def unviolable(spec: Spec) -> set[str]:
         for stage in cascade.constraints(level):
             if stage.machine is not None:
                 collect(followed(machine, stage.machine))
-    joined = [(c.name, c.test) for c in spec.constraints if isinstance(c.test, Conjunction)]
-    alone = [c.name for c in spec.constraints if not isinstance(c.test, Conjunction)]
-    possible -= {name for name, _ in joined if name not in alone}
-    for name, test in joined:
-        possible |= {name} if {test.first, test.second} <= possible else set()
+    for constraint in spec.constraints:
+        if constraint.test and constraint.test.violable_unseen(possible):
+            possible.add(constraint.name)
     return {name for name in declared(spec) if not {name, spec.unqualified(name)} & possible}

@@ -6,24 +6,25 @@ them. Or by its segments: a mapping has a part in it if it is where they come or
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from graphot.gen.induction import is_affix
+from graphot.gen.operators.morphology import Agree, LookUp
 from graphot.graph.paths import Path
 from graphot.learning.results import Learner
+from graphot.learning.run import RunRecord
+from graphot.lexicon.induction import is_affix
 from graphot.model.data import Datum
-from graphot.model.errors import SettingsError
-from graphot.model.operators import Agree, LookUp
+from graphot.model.errors import SettingsError, suggestion
 from graphot.model.spec import Spec
 from graphot.model.words import read_word
 
 NOWHERE = "nowhere"
 
 
-class Choice(NamedTuple):
+class MappingChoice(NamedTuple):
     """What the mapping into `level` made of one word, morpheme or stretch of segments."""
 
     level: int
@@ -79,7 +80,28 @@ def locus_names(spec: Spec) -> dict[int, str]:
     return {level: f"{name} ({spec.levels[level].name})" if counts[name] > 1 else name for level, name in names.items()}
 
 
-def find_loci(
+def loci_of(
+    run: RunRecord, forms: str | Iterable[str], where: Mapping[str, object] | None, segments: str | Iterable[str]
+) -> Loci:
+    """The loci of the pairs that have one of the `forms` and the values of `where`."""
+    spec, data = run.grammar.spec, run.result.data
+    chosen = set(range(len(data)))
+    if forms := [forms] if isinstance(forms, str) else list(forms):
+        chosen = {index for form in forms for index in run.data_with(form, SettingsError)}
+    columns = list({name: None for datum in data for name in datum.extra})
+    for name, value in (where or {}).items():
+        if name not in columns:
+            raise SettingsError(f"The run's data have no column '{name}'.{suggestion(name, columns)}")
+        chosen = {index for index in chosen if data[index].extra.get(name) == str(value)}
+    if not chosen:
+        raise SettingsError("None of the run's pairs fits this choice.")
+    inventory = spec.levels[-1].inventory
+    texts = segments.replace(",", " ").split() if isinstance(segments, str) else segments
+    wanted = {symbol.text for text in texts for symbol in inventory.split(spec.levels[-1].bare(text))}
+    return _loci(spec, data, run.learners, sorted(chosen), wanted)
+
+
+def _loci(
     spec: Spec, data: Sequence[Datum], learners: Sequence[Learner], chosen: Sequence[int], segments: Collection[str]
 ) -> Loci:
     """The loci of the `chosen` data. Only the pairs that a learner produces count, each as often as it occurs."""
@@ -90,7 +112,7 @@ def find_loci(
     names, reader = locus_names(spec), _Reader(spec, segments)
     analyses: Counter[tuple[int, ...]] = Counter()
     pairs: Counter[int] = Counter()
-    choices: Counter[Choice] = Counter()
+    choices: Counter[MappingChoice] = Counter()
     total = 0.0
     for learner in learners:
         own = [index for index in chosen if index < len(learner.paths) and learner.produced[index]]
@@ -125,13 +147,15 @@ class _Reader:
         self.choices, self.with_segments = cache(self._choices), cache(self._with_segments)
         self.count = cache(self._count)
 
-    def _choices(self, path: Path) -> list[Choice]:
+    def _choices(self, path: Path) -> list[MappingChoice]:
         """A path notes its rules and morphs. What became of its words is read from its forms."""
         found = [
-            Choice(s.level, *s.text.split(" → ", 1)) for s in path.steps if s.kind != "agreement" and " → " in s.text
+            MappingChoice(step.level, step.before, step.after)
+            for step in path.steps
+            if step.kind != "agreement" and step.after is not None
         ]
         for level, above, below in self._word_by_word(path):
-            found += [Choice(level, *words) for words in zip(above.split(", "), below.split(", "), strict=False)]
+            found += [MappingChoice(level, *words) for words in zip(above.split(", "), below.split(", "), strict=False)]
         return found
 
     def _word_by_word(self, path: Path) -> Iterator[tuple[int, str, str]]:
@@ -139,7 +163,7 @@ class _Reader:
             if path.levels[index - 1].kind == path.levels[index].kind == "words":
                 yield self.spec.levels.index(path.levels[index]), path.forms[index - 1], path.forms[index]
 
-    def contrasting(self, paths: Sequence[Path]) -> list[list[Choice]]:
+    def contrasting(self, paths: Sequence[Path]) -> list[list[MappingChoice]]:
         """For each path, its choices that some other path made differently. Applying no rule is a choice too."""
         outcomes: dict[tuple[int, str], list[frozenset[str]]] = {}
         for path in paths:
@@ -152,7 +176,7 @@ class _Reader:
         }
         return [[choice for choice in self.choices(path) if choice[:2] in varying] for path in paths]
 
-    def _with_segments(self, path: Path) -> list[Choice]:
+    def _with_segments(self, path: Path) -> list[MappingChoice]:
         """Rules that add or remove the segments, morphs that have more of them than another of their morpheme, and
         dependents that take a value which their head does not have."""
         levels, found = self.spec.levels, []
@@ -166,19 +190,20 @@ class _Reader:
                 morphs = self.spec.lexicon.entries.get(source, ())
                 optional = not morphs or is_affix(self.spec, source)
                 plain = 0 if optional else min(self.count(level, morph) for morph in morphs)
-            found += [choice] * (self.count(level, result) != plain)
+            if self.count(level, result) != plain:
+                found.append(choice)
         for level, above, below in self._word_by_word(path):
             if any(isinstance(step, Agree) for step in self.spec.gens[level - 1]):
                 for old, new in zip(levels[level - 1].read(above), levels[level].read(below), strict=False):
                     if not new.is_boundary and _disagrees(new.text, old.text, old.roles):
-                        found.append(Choice(level, old.text, new.text))
+                        found.append(MappingChoice(level, old.text, new.text))
         return found
 
     def _count(self, level: int, text: str) -> int:
         return sum(symbol.text in self.segments for symbol in self.spec.levels[level].read(text))
 
 
-def _by_source(choices: Iterable[Choice]) -> dict[tuple[int, str], set[str]]:
+def _by_source(choices: Iterable[MappingChoice]) -> dict[tuple[int, str], set[str]]:
     results: dict[tuple[int, str], set[str]] = {}
     for level, source, result in choices:
         results.setdefault((level, source), set()).add(result)

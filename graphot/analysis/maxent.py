@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
-from graphot.analysis.evidence import Evidence
-from graphot.engine.elimination import CONSTRAINT, Work
+from graphot.analysis.solve.evidence import Evidence
+from graphot.engine.elimination import CONSTRAINT, Workspace
 from graphot.engine.sampling import expectations
 
 PARTS = 16
@@ -31,18 +31,18 @@ class Likelihood:
     """The log-probabilities of a data set. An overt form is equally likely to come from each input that it may have."""
 
     def __init__(self, evidence: Evidence, pool: Executor) -> None:
-        self.evidence, self._pool, pack = evidence, pool, evidence.course.pack
+        self.evidence, self._pool, pack = evidence, pool, evidence.compiled.pack
         self.size, self._lattices = len(evidence.homes), evidence.lattices(np.arange(len(evidence.owners)))
         # The parts do not depend on the number of cores, so neither does the rounding of their sum.
         parts = min(len(pack.arcs) // ARCS_IN_A_PART + 1, PARTS)
-        self._parts = [(self._lattices[part::parts].copy(), Work.sized_for(pack)) for part in range(parts)]
+        self._parts = [(self._lattices[part::parts].copy(), Workspace.sized_for(pack)) for part in range(parts)]
 
     def _pass(self, weights: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log mass of each lattice, and the sum of their expected marks, each times its amount."""
-        pack, records = self.evidence.course.pack, np.zeros(self.size, CONSTRAINT)
+        pack, records = self.evidence.compiled.pack, np.zeros(self.size, CONSTRAINT)
         records["disharmony"], masses = weights, np.zeros(len(amounts))
 
-        def work_on(part: tuple[np.ndarray, Work]) -> np.ndarray:
+        def work_on(part: tuple[np.ndarray, Workspace]) -> np.ndarray:
             lattices, work = part
             found, marks = np.empty(len(lattices)), np.zeros(self.size)
             expectations(pack, lattices, amounts[lattices], records, work, found, marks)
@@ -79,7 +79,7 @@ class Likelihood:
 
     def curvature(self, weights: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """A rough second derivative for each weight: the variance of its marks, if they were tosses of a coin."""
-        evidence, pack = self.evidence, self.evidence.course.pack
+        evidence, pack = self.evidence, self.evidence.compiled.pack
         tokens = np.bincount(evidence.attempts[:, 0], counts[evidence.owners], len(pack.extents) - 1)
         tosses = np.bincount(pack.columns["constraint"], tokens.repeat(np.diff(pack.extents["column"])), self.size)
         marks = np.abs(self._pass(weights, tokens)[1])

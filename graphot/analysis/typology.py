@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -10,20 +10,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.analysis.evidence import Winners
-from graphot.analysis.profiles import TooManyError, contending, span
-from graphot.analysis.solution import path_lines, ranking_line
-from graphot.analysis.space import Space, space_of
+from graphot.analysis.solve.evidence import Winners
+from graphot.analysis.solve.profiles import TooManyError, contending, span
+from graphot.analysis.solve.solution import path_lines, ranking_line
+from graphot.analysis.solve.space import Space
+from graphot.analysis.solve.spaces import space_of
+from graphot.compiled.data import homes_in
+from graphot.compiled.grammar import CompiledGrammar
+from graphot.compiled.ranking import starting_ranking
 from graphot.engine.lattice import Lattice
 from graphot.engine.noise import generator
 from graphot.engine.packing import Packer
 from graphot.engine.ranking import Ranking
 from graphot.graph.paths import Path, distinct_forms, read_paths
-from graphot.learning.course import homes_in
-from graphot.learning.start import starting_ranking
-from graphot.model.errors import LimitError
+from graphot.model import limits
+from graphot.model.errors import DataError, LimitError
 from graphot.model.settings import Settings
 from graphot.model.spec import Spec
+from graphot.model.text import counted
 
 MOST_CONTENDERS = 2_000
 MOST_ANALYSES = 50_000
@@ -61,18 +65,22 @@ class Language:
 
     @property
     def paths(self) -> list[Path]:
+        """Each input's winner."""
         return [winner.path for winner in self.winners.values()]
 
     @cached_property
     def ranking(self) -> Ranking:
+        """Values that yield the language, for `Grammar.evaluate`."""
         return self._space.plainest(self._conditions())
 
     @property
     def strata(self) -> list[list[str]]:
+        """The constraints of that ranking from the top down."""
         return self.ranking.tiers()
 
     @property
     def weights(self) -> dict[str, float] | None:
+        """Whole numbers that yield the language; None under OT."""
         return self._space.named_weights(self.ranking)
 
     def __repr__(self) -> str:
@@ -95,11 +103,12 @@ class Typology(Sequence[Language]):
 
     @property
     def summary(self) -> str:
-        return f"{len(self):,} language{'s' * (len(self) != 1)}" + ("" if self.complete else ", and there may be more")
+        """The number of languages, in words."""
+        return counted(len(self), "language") + ("" if self.complete else ", and there may be more")
 
     def __repr__(self) -> str:
         rows = ["  ".join(language.outputs.values()) for language in self.languages[:20]]
-        return "\n".join([f"{self.summary}, for {', '.join(self.inputs)}", *rows, *["…"] * (len(self) > 20)])
+        return "\n".join([f"{self.summary}, for {', '.join(self.inputs)}", *rows]) + ("\n…" if len(self) > 20 else "")
 
 
 Outcome = tuple[tuple[Contender, ...], Callable[[], np.ndarray]]
@@ -117,15 +126,13 @@ class _Inputs:
     """The lattices of some inputs, in one pack that numbers constraints as `space` does."""
 
     def __init__(self, spec: Spec, settings: Settings, lattices: Sequence[Lattice]) -> None:
-        legend, tags = lattices[0].legend, np.unique(np.concatenate([lattice.tags.items for lattice in lattices]))
-        start = starting_ranking(spec, settings, homes_in(spec, legend, tags.tolist()))
-        self.spec, self.lattices, self.space = spec, lattices, space_of(start)
-        packer = Packer()
+        packer, legend = Packer(), lattices[0].legend
         for lattice in lattices:
             packer.add(lattice)
         self.pack = packer.pack()
-        numbers = np.array([start.index.get(name, 0) for name in legend.constraints], int)
-        self.pack.columns["constraint"] = numbers[self.pack.columns["constraint"]]
+        start = starting_ranking(spec, settings, homes_in(spec, self.pack.marks(legend)))
+        self.spec, self.lattices, self.space = spec, lattices, space_of(start)
+        self.pack.renumber(legend, start.names)
         self.winners = Winners(self.pack, self.space.size)
 
     def contender(self, number: int, values: np.ndarray) -> Contender:
@@ -179,7 +186,7 @@ class _Inputs:
         """The outcomes of random grammars."""
         rng, numbers, known = generator(seed), np.arange(len(self.lattices)), dict[tuple[int, bytes], Contender]()
         for values in (self.space.drawn(rng) for _ in range(draws)):
-            self.winners.judge(self.space.ranking(values), numbers)
+            self.winners.evaluate(self.space.ranking(values), numbers)
             keys = [(n, self.winners.marks[span(self.pack, n)].tobytes()) for n in range(len(numbers))]
             known |= {key: self.contender(key[0], values) for key in keys if key not in known}
             yield tuple(known[key] for key in keys), partial(self._conditions_of, values)
@@ -187,12 +194,12 @@ class _Inputs:
     def _conditions_of(self, values: np.ndarray) -> np.ndarray:
         """Enough conditions for the plainest solution to have the winners that these values have."""
         space, winners, numbers = self.space, self.winners, np.arange(len(self.lattices))
-        winners.judge(space.ranking(values), numbers)
+        winners.evaluate(space.ranking(values), numbers)
         wanted, conditions, count = winners.marks.copy(), space.given, -1
         while count < (count := len(conditions)):
             for trial, constraint in space.trials(space.plainest(conditions), conditions):
                 tried = winners.violating(constraint)
-                winners.judge(space.ranking(trial), tried)
+                winners.evaluate(space.ranking(trial), tried)
                 for number in tried[~winners.match(tried, tried, wanted)]:
                     winner = winners.profile(number, wanted[span(self.pack, number)])
                     conditions = np.concatenate([conditions, space.beats(winner, winners.profile(number)[None])])
@@ -200,10 +207,16 @@ class _Inputs:
 
 
 def typology(
-    spec: Spec, settings: Settings, forms: list[str], lattices: Iterator[Lattice], hidden: bool, limit: int | None
+    grammar: CompiledGrammar, given: Iterable[str] | None, hidden: bool, limit: int | None, settings: Settings
 ) -> Typology:
     """Languages differ in their outputs or, if `hidden`, in their paths. With a limit, a typology that is too large
     to work out is sampled with random grammars."""
+    limits.check_count("limit", limit)
+    given = typology_inputs(grammar) if given is None else [given] if isinstance(given, str) else given
+    if not (requests := list(dict.fromkeys(map(grammar.request, given)))):
+        raise DataError("A typology needs at least one input.")
+    spec, forms = grammar.spec, [request.given[0][1] for request in requests]
+    lattices = map(grammar.compiler(*requests).lattice, requests)
     compiled = list(islice(lattices, 3))
     try:
         if limit is None and len(forms) > MANY_INPUTS:
@@ -218,8 +231,14 @@ def typology(
         return Typology(forms, found[:limit], len(found[:limit]) == len(found))
     except TooManyError as error:
         if limit is None:
-            raise LimitError(f"{error.message} Ask for some with --limit.") from None
+            raise LimitError(f"{error.message} Ask for some with `limit`.") from None
     return Typology(forms, languages(inputs.sample(DRAWS_FOR_EACH * limit, settings.seed), limit), False)
+
+
+def typology_inputs(grammar: CompiledGrammar) -> list[str]:
+    if not (forms := grammar.inputs("data", "listed") or grammar.inputs("expected")):
+        raise DataError(f"The grammar {grammar.name} lists no inputs. Name some, or give it `data`.")
+    return forms
 
 
 def _languages(

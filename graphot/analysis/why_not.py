@@ -10,15 +10,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-import numpy as np
-
+from graphot.compiled.contest import Contest, Rival
 from graphot.engine.costs import verdict
-from graphot.engine.tags import Mark
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.paths import Path
-from graphot.model.constraints import Home
 from graphot.model.errors import NoPathError
 from graphot.model.levels import Level
+from graphot.model.text import some
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,31 +40,29 @@ class WhyNot:
 
     @property
     def constraint(self) -> str | None:
+        """The first of the `constraints`, if there is one."""
         return self.constraints[0] if self.constraints else None
 
     def __repr__(self) -> str:
         lines = [self.reason]
-        lines += [f"  its best path: {self.path}"] if self.path else []
-        return "\n".join(lines + [f"  the winner:    {self.winner}"] * (self.outcome in ("loses", "impossible")))
+        if self.path:
+            lines.append(f"  its best path: {self.path}")
+        if self.outcome in ("loses", "impossible"):
+            lines.append(f"  the winner:    {self.winner}")
+        return "\n".join(lines)
 
 
-def impossible(name: str, whole: Evaluation, error: NoPathError, listed: bool) -> WhyNot:
-    sub_gen = None if listed or not error.level else _mapping(whole.levels, error.level)
-    reason = f"{name} is not a candidate. {error.message}"
-    return WhyNot("impossible", reason, whole.contestants(1)[0], level=whole.levels[error.level].name, sub_gen=sub_gen)
+def why_not(contest: Contest, loser: Rival) -> WhyNot:
+    name, whole = contest.name(loser), contest.whole
+    try:
+        return _compared(name, whole, contest.part(loser), contest.forms(loser))
+    except NoPathError as error:
+        sub_gen = None if contest.grammar.written.tableaus or not error.level else _mapping(whole.levels, error.level)
+        reason, level = f"{name} is not a candidate. {error.message}", whole.levels[error.level].name
+        return WhyNot("impossible", reason, whole.contestants(1)[0], level=level, sub_gen=sub_gen)
 
 
-def is_outsider(whole: Evaluation, part: Evaluation) -> bool:
-    """Whether `part` shows that it is no part of the `whole`, by beating its winner or by having marks that it lacks.
-
-    That can happen because any input can be parsed, while comprehension searches only the known ones.
-    """
-    path = part.best(1)[0]
-    found = verdict(path.violations, whole.best(1)[0].violations, whole.ranking)
-    return bool(found and found.excess < 0) or not path.violations.keys() <= whole.ranking.index.keys()
-
-
-def why_not(name: str, whole: Evaluation, part: Evaluation, forms: Mapping[int, str]) -> WhyNot:
+def _compared(name: str, whole: Evaluation, part: Evaluation, forms: Mapping[int, str]) -> WhyNot:
     """`part` has those paths of `whole` that have the `forms`, under the same ranking."""
     winner, path = whole.contestants(1)[0], part.best(1)[0]
     if not whole.adds_up:
@@ -99,30 +95,20 @@ def _losing(name: str, whole: Evaluation, winner: Path, path: Path) -> WhyNot:
     names = (name for tier in ranking.pools({*path.violations, *winner.violations}) for name in tier)
     harm = {constraint: weights[constraint] * path.excess(winner, constraint) for constraint in names}
     against = sorted((c for c in found.tier if harm[c] > 0), key=lambda c: -harm[c])
-    home = _home(against[0], whole)
+    home = next(mark.home for mark in whole.lattice.marks() if mark.constraint == against[0])
     level, sub_gen = whole.levels[home.level].name, _mapping(whole.levels, home.level) if home.mapping else None
     where = f"in {sub_gen}" if sub_gen else f"on {level}"
     marks = f"{path.violations.get(against[0], 0)} against the winner's {winner.violations.get(against[0], 0)}"
     if ranking.decision == "ot":
         reason = f"{name} is eliminated by {against[0]}, {where} (marks: {marks})."
-        reason += f" Tied with it, and also against this form: {_listed(against[1:])}." if against[1:] else ""
+        reason += f" Tied with it, and also against this form: {some(against[1:], 5)}." if against[1:] else ""
     else:
         reason = f"{name} costs {found.excess:.4g} more than the winner, most of all through {against[0]}, {where} "
         reason += f"(marks: {marks}; weight {weights[against[0]]:.4g})."
     friends = [c for c in harm if harm[c] < 0]
-    reason += f"\nIn its favour: {_listed(friends)}." if friends else "\nNo constraint prefers its best path."
+    reason += f"\nIn its favour: {some(friends, 5)}." if friends else "\nNo constraint prefers its best path."
     return WhyNot("loses", reason, winner, path, against, level, sub_gen)
-
-
-def _home(constraint: str, evaluation: Evaluation) -> Home:
-    lattice = evaluation.lattice
-    tags = map(lattice.legend.tags.__getitem__, np.unique(lattice.tags.items).tolist())
-    return next(tag.home for tag in tags if isinstance(tag, Mark) and tag.constraint == constraint)
 
 
 def _mapping(levels: Sequence[Level], level: int) -> str:
     return f"{levels[level - 1].name} => {levels[level].name}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")

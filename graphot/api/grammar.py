@@ -1,56 +1,50 @@
-"""A grammar, and all that can be asked of it."""
+"""A grammar, and all that can be asked of it. What a method needs is imported only when it is called."""
 
 from __future__ import annotations
 
-import logging
+import dataclasses
 import os
-from collections import deque
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from graphot.api.authoring import AuthoringHelp
-from graphot.api.exact import ExactAnswers
-from graphot.api.inputs import Data, LexiconSource, checked, data_from, lexicon_from, values_from
-from graphot.api.shown import Evaluation, GrammarDisplay
-from graphot.engine.lattice import Lattice
+from graphot.analysis.why_not import WhyNot, why_not
+from graphot.api.keywords import methods_refusing_unknown
+from graphot.api.run import Fit, Run
+from graphot.compiled.contest import Contest, Rival
+from graphot.compiled.grammar import CompiledGrammar, Span, load_grammar
+from graphot.compiled.sources import Data, LexiconSource, data_sets
+from graphot.compiled.speaker import Speaker
+from graphot.compiled.surveys import surveys_of
+from graphot.compiled.trained import Given
 from graphot.engine.ranking import Ranking
-from graphot.gen.compiler import Compiler, seeds_for
-from graphot.gen.flat import FlatCompiler
-from graphot.gen.induction import lexical_level
-from graphot.graph.evaluation import MOST_FORMS
-from graphot.learning.cache import course_for, settled_spec
-from graphot.learning.course import Course, homes_in
-from graphot.learning.start import constraints_apart
-from graphot.learning.trained import as_trained, check_constraints, ranking_with, settings_with
+from graphot.graph.evaluation import Evaluation
+from graphot.graph.survey import Surveys
+from graphot.graph.tableau import Tableau
+from graphot.learning.preparation import prepare
 from graphot.model import limits
-from graphot.model.constraints import FIELD, Home
-from graphot.model.data import Datum, Lexicon, Request
-from graphot.model.errors import DataError, Place, RuleError, SettingsError
+from graphot.model.data import Datum, Lexicon
 from graphot.model.files import Files, Reading
-from graphot.model.levels import find_level
-from graphot.model.operators import Transduce
-from graphot.model.selection import declared
 from graphot.model.settings import Settings
-from graphot.model.spec import Spec
-from graphot.rules.extension import locate
-from graphot.rules.loader import load_spec
+from graphot.rules.chart import FeatureChart, chart_for
 
 if TYPE_CHECKING:
     import networkx as nx
+    import pynini
 
-    from graphot.api.run import Run
-    from graphot.api.shown_trellis import Trellis
+    from graphot.analysis.check import Report
+    from graphot.analysis.fit import Priors
+    from graphot.analysis.solve.solution import Solution
+    from graphot.analysis.typology import Contender, Typology
+    from graphot.draw.figure import Figure
+    from graphot.draw.trellis import Trellis
+    from graphot.learning.population import Progress
 
-Values = Ranking | Mapping[str, float] | None
-"""A learner's ranking, or values for some constraints. The others keep their starting values."""
+File = str | os.PathLike[str]
 
 
 def load(
-    name: str | os.PathLike[str],
+    name: File,
     data: Data | None = None,
     lexicon: LexiconSource | None = None,
     induce_from: Data | None = None,
@@ -59,194 +53,149 @@ def load(
     pool: bool = False,
     rewards: bool = False,
 ) -> Grammar:
-    """The grammar in a rule file or another program's file, or the bundled grammar of that name."""
-    files = Files(reading=Reading(sheet, pool, rewards))
-    return Grammar.read(locate(os.fspath(name), files), files).using(data, lexicon, induce_from)
+    """The grammar in a rule file or another program's file, or the bundled grammar of that name.
+
+    `data`, `lexicon` and `induce_from` are as for `Grammar.using`. For tables, `sheet` names the sheet of a workbook,
+    `pool` joins the tableaus that have one input, and `rewards` takes marks that are all negative as they are written.
+
+    >>> graphot.load("devoicing")
+    <Grammar devoicing: UF => SF; 1 data>
+    """
+    return Grammar(load_grammar(name, Reading(sheet, pool, rewards)).using(data, lexicon, induce_from))
 
 
 def parse(text: str, name: str = "grammar") -> Grammar:
-    """The grammar that this text of a rule file describes."""
-    return Grammar.read(f"<{name}>", Files({f"<{name}>": text.encode()}), name)
+    """The grammar that this text of a rule file describes.
+
+    >>> grammar = graphot.parse('''
+    ... level UF |_|
+    ... level SF /_/
+    ... segments a t
+    ... gen UF => SF
+    ...   may delete t
+    ... constraints
+    ...   Max : max
+    ...   NoCoda : t #
+    ... rank NoCoda >> Max
+    ... ''')
+    >>> grammar.evaluate("tat")
+    ☞ |tat| /ta/
+    of 4 candidates
+    """
+    return Grammar(CompiledGrammar.read(f"<{name}>", Files({f"<{name}>": text.encode()}), name))
 
 
-class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
-    """`written` is the grammar as its files and options give it; `spec` is that with its lexicon induced and listed.
+@methods_refusing_unknown
+class Grammar:
+    """A grammar with its data, as `load` and `parse` make it. No method changes it.
 
-    `sources` names every file that it was read from, data and lexicon included.
+    The methods that evaluate a form share their keywords. The form is on the level `start`, by default the first. The
+    span ends at the level `until`, by default at the other end. `to` is a form at that end, and `via` gives forms by
+    the name of their level. `ranking` is a learner's ranking, or values for some constraints. `rank`, `strata`,
+    `decision` and `noise` override the `Settings` of the file and of the ranking.
     """
 
-    def __init__(
-        self, written: Spec, file: str, files: Files, sources: Iterable[str] = (), given: Iterable[str] = ()
-    ) -> None:
-        self._given = frozenset(given)
-        self._variants: dict[object, Grammar] = {}
-        self.written, self.file, self.files, self.sources = written, file, files, {*files.contents, *sources}
-        self._compilers: deque[Compiler] = deque(maxlen=8)
-        self._courses: dict[str, Course] = {}
+    def __init__(self, compiled: CompiledGrammar) -> None:
+        self.compiled = compiled
 
-    @classmethod
-    def read(cls, file: str, files: Files, name: str = "") -> Grammar:
-        spec = load_spec(file, files)
-        return cls(replace(spec, name=name or spec.name, data=checked(spec, spec.data)), file, files)
+    def _wrap(self, compiled: CompiledGrammar) -> Grammar:
+        return self if compiled is self.compiled else Grammar(compiled)
+
+    @property
+    def name(self) -> str:
+        """The name of its file, without the folder and the ending."""
+        return self.compiled.name
+
+    @property
+    def levels(self) -> list[str]:
+        """The names of its levels, from the top down."""
+        return [level.name for level in self.compiled.levels]
+
+    @property
+    def constraints(self) -> list[str]:
+        """The names of its constraints. A family has the members that the data meet."""
+        return list(self.compiled.homes)
+
+    @property
+    def data(self) -> tuple[Datum, ...]:
+        """Each has an `input`, an `output` and a `count`."""
+        return self.compiled.data
+
+    @property
+    def lexicon(self) -> Lexicon:
+        """Each morpheme's morphs, whether they are listed or induced."""
+        return self.compiled.spec.lexicon.entries
+
+    @property
+    def settings(self) -> Settings:
+        """The settings that its file gives, and the defaults of the others."""
+        return self.compiled.written.settings
 
     def using(
         self, data: Data | None = None, lexicon: LexiconSource | None = None, induce_from: Data | None = None
     ) -> Grammar:
-        """The same grammar with other data, a listed lexicon, or more pairs to induce its lexicon from."""
-        spec = self.written
-        if (lexicon is not None or induce_from is not None) and not lexical_level(spec):
-            raise SettingsError(
-                f"The grammar {spec.name} has no use for a lexicon: none of its sub-GENs has 'look up'."
-            )
-        if data is not None:
-            spec = replace(spec, data=data_from(data, spec, self.files.reading))
-        if lexicon is not None:
-            spec = replace(
-                spec, lexicon=replace(spec.lexicon, entries=lexicon_from(lexicon, self.files.reading), induce=False)
-            )
-        if induce_from is not None:
-            if not spec.lexicon.induce:
-                raise SettingsError("Pairs to induce from are of no use where the lexicon is listed.")
-            spec = replace(
-                spec, lexicon=replace(spec.lexicon, evidence=data_from(induce_from, spec, self.files.reading))
-            )
-        named = (os.fspath(given) for given in (data, lexicon, induce_from) if isinstance(given, str | os.PathLike))
-        given = [name for name, part in (("data", data), ("lexicon", lexicon)) if part is not None]
-        return Grammar(spec, self.file, self.files, [*self.sources, *named], [*self._given, *given])
+        """The same grammar with other data, a listed lexicon, or more pairs to induce its lexicon from.
 
-    def _changed(self, **parts: Any) -> Grammar:
-        if all(getattr(self.written, name) == part for name, part in parts.items()):
-            return self
-        return Grammar(replace(self.written, **parts), self.file, self.files, self.sources, self._given)
-
-    def under(self, ranking: Values = None, **settings: Any) -> Grammar:
-        """The grammar as a ranking was trained on it, and with a constraint for each stratum that a name is in."""
-        trained = ranking if isinstance(ranking, Ranking) else None
-        training = trained and trained.training
-        apart = self.written.apart | constraints_apart(self.written, settings_with(self.written, trained, settings))
-        apart |= training.spec.apart if training else {}
-        key = training, trained and trained.names, *apart
-        if key not in self._variants:
-            if trained:
-                check_constraints(self.written, trained)
-            spec = self.written
-            if training and training.spec is not vars(self).get("spec"):
-                spec = as_trained(spec, training.spec, self._given, lambda: self.lexicon)
-            if len(self._variants) >= 8:
-                self._variants.clear()
-            parts = {"data": spec.data, "lexicon": spec.lexicon, "further_inputs": spec.further_inputs}
-            self._variants[key] = self._changed(**parts, apart=apart)
-        return self._variants[key]
-
-    def with_gen(self, level: str, fst: Any) -> Grammar:
-        """The same grammar with a `pynini.Fst` as its sub-GEN into a level."""
-        index, gens = find_level(self.written.levels, level), list(self.written.gens)
-        if not index or not gens:
-            raise RuleError(f"No sub-GEN leads to the level {level}.")
-        gens[index - 1] = (Transduce(Place("the transducer"), fst.copy()),)
-        if idle := [c.name for c in self.written.constraints if c.home == Home(index, True)]:
-            message = "A transducer from Python gives no marks, so these are never violated: %s."
-            logging.getLogger("graphot").warning(message, ", ".join(dict.fromkeys(idle)))
-        return self._changed(gens=tuple(gens))
-
-    @cached_property
-    def spec(self) -> Spec:
-        spec = self.written
-        if spec.lexicon.induce and not (spec.data or spec.lexicon.evidence or spec.lexicon.entries):
-            message = f"The grammar {spec.name} induces its lexicon from data: name a file with --data."
-            raise DataError(f"{message} {spec.data_hint}".strip())
-        return settled_spec(spec)
-
-    @property
-    def name(self) -> str:
-        return self.written.name
-
-    @property
-    def levels(self) -> list[str]:
-        return [level.name for level in self.written.levels]
-
-    @property
-    def data(self) -> tuple[Datum, ...]:
-        return self.written.data
-
-    @property
-    def settings(self) -> Settings:
-        return self.written.settings
-
-    @property
-    def lexicon(self) -> Lexicon:
-        return self.spec.lexicon.entries
-
-    @cached_property
-    def homes(self) -> dict[str, Home]:
-        """Where each constraint gives its marks. A family has the members that the data meet."""
-        families = (
-            self.data and not self.written.tableaus and any(FIELD.search(c.name) for c in self.written.constraints)
-        )
-        return self.course().homes if families else declared(self.written)
-
-    @property
-    def constraints(self) -> list[str]:
-        return list(self.homes)
-
-    def course(self, direction: str | None = None) -> Course:
-        """The data's lattices, compiled or taken from the cache."""
-        direction = direction or self.settings.direction
-        if direction not in self._courses:
-            self._courses[direction] = course_for(self.spec, (), direction)
-        return self._courses[direction]
-
-    def request(
-        self,
-        form: str,
-        to: str | None = None,
-        start: str | None = None,
-        until: str | None = None,
-        via: Mapping[str, str] | None = None,
-    ) -> Request:
-        """`form` is on the level `start` and `to` on the level `until`; `via` gives forms on levels between them.
-
-        By default the span runs from the first level to the last, or back if it starts at the last.
+        >>> graphot.load("devoicing").using([("bid", "bit", 3), ("bid", "bid", 1)])
+        <Grammar devoicing: UF => SF; 2 data>
         """
-        levels, last = self.written.levels, self.written.last
-        first = 0 if start is None else find_level(levels, start)
-        end = (0 if first == last else last) if until is None else find_level(levels, until)
-        given = {find_level(levels, name): text for name, text in (via or {}).items()} | {first: form}
-        if to is not None:
-            given[end] = to
-        if wrong := [text for text in given.values() if not isinstance(text, str)]:
-            raise SettingsError(f"A form is text, and {wrong[0]!r} is not.")
-        top, bottom = sorted((first, end))
-        if top == bottom or not all(top <= level <= bottom for level in given):
-            raise SettingsError(
-                f"The span from {levels[first].name} to {levels[end].name} needs two levels, and all given forms in it."
-            )
-        return Request.of(top, bottom, {level: levels[level].canonical(text) for level, text in given.items()})
+        return Grammar(self.compiled.using(data, lexicon, induce_from))
 
-    @cached_property
-    def _flat(self) -> FlatCompiler:
-        return FlatCompiler(self.spec)
+    def with_gen(self, level: str, fst: pynini.Fst) -> Grammar:
+        """The same grammar with a transducer as its sub-GEN into a level.
 
-    def compiler(self, *requests: Request) -> Compiler | FlatCompiler:
-        """A compiler that can serve these requests. Recent ones are kept, with the transducers they have built."""
-        if self.spec.tableaus:
-            return self._flat
-        seeds = seeds_for(self.spec, requests)
-        if not (compiler := next((known for known in self._compilers if known.serves(seeds)), None)):
-            self._compilers.appendleft(compiler := Compiler(self.spec, seeds, many=len(requests) > 100))
-        return compiler
+        >>> import pynini
+        >>> grammar = graphot.load("devoicing").with_gen("SF", pynini.cross("bid", "bi"))
+        >>> grammar.evaluate("bid").winners[0].forms
+        ('bid', 'bi')
+        """
+        return Grammar(self.compiled.with_gen(level, fst))
 
-    def lattice(self, request: Request) -> Lattice:
-        return self.compiler(request).lattice(request)
+    def features(self, query: str | None = None) -> FeatureChart:
+        """The values of all segments, or of those that a segment, a class or a bundle stands for.
 
-    def ranking(self, values: Values = None, lattice: Lattice | None = None, **settings: Any) -> Ranking:
-        """The starting ranking under these settings, for the constraints of a lattice or else of the whole grammar."""
-        if lattice is None:
-            homes = (grammar := self.under(values, **settings)).homes
-        else:
-            grammar, homes = self, homes_in(self.written, lattice.legend, np.unique(lattice.tags.items).tolist())
-        given = values if values is None or isinstance(values, Ranking) else values_from(values)
-        return ranking_with(grammar.written, homes, given, settings)
+        >>> list(graphot.load("assimilation").features("[+nasal]").segments)
+        ['m', 'n', 'ŋ']
+        """
+        return chart_for(self.compiled.levels[0].inventory, self.compiled.written.classes, query)
+
+    def check(
+        self,
+        *,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+        direction: str | None = None,
+    ) -> Report:
+        """Sizes, data without a path, failed expectations and warnings.
+
+        >>> graphot.load("devoicing").check().passed
+        True
+        """
+        from graphot.analysis.check import check
+
+        speaker = Speaker(self.compiled, rank=rank, strata=strata, decision=decision, direction=direction)
+        return check(speaker.grammar.spec, speaker.settings, self.compiled.files.notes)
+
+    def gen(
+        self, form: str, *, start: str | None = None, until: str | None = None, sample: int = 10, seed: int = 0
+    ) -> Surveys:
+        """For each level that the form leads to, the number of candidates so far and a `sample` of their forms.
+
+        >>> [survey.candidates for survey in graphot.load("bon").gen("good actor")]
+        [2, 8, 32, 128]
+        """
+        return surveys_of(self.compiled, form, Span(None, start, until), sample, seed)
+
+    def ranking(
+        self, values: Given = None, *, rank: str | None = None, strata: str | None = None, decision: str | None = None
+    ) -> Ranking:
+        """The starting ranking, or the one with these values.
+
+        >>> graphot.load("devoicing").ranking(rank="*VoicedCoda >> Max").tiers()
+        [['*VoicedCoda'], ['Max'], ['Ident(voi)']]
+        """
+        return Speaker(self.compiled, values, rank=rank, strata=strata, decision=decision).ranking()
 
     def evaluate(
         self,
@@ -256,24 +205,45 @@ class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
         start: str | None = None,
         until: str | None = None,
         via: Mapping[str, str] | None = None,
-        ranking: Values = None,
-        **settings: Any,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+        noise: float | None = None,
     ) -> Evaluation:
-        """The optimal paths of a form, a pair or a trellis. Settings override the file's and the ranking's."""
-        grammar, seed = self.under(ranking, **settings), settings_with(self.written, ranking, settings).seed
-        if isinstance(form, str) or not hasattr(form, "edges"):
-            request = self.request(form, to, start, until, via)
-            lattice, levels = grammar.lattice(request), self.written.levels
-            first = 0 if start is None else find_level(levels, start)
-            answer = request.bottom if first == request.top else request.top
-            open_ended = answer not in dict(request.given)
-        else:
-            from graphot.graph.trellis import lattice_of
+        """The optimal paths of a form, of a pair or of a trellis.
 
-            lattice, levels = lattice_of(form, to)
-            names = [level.name for level in levels]
-            answer, open_ended = names.index(form.graph.get("outputs") or names[-1]), to is None
-        return Evaluation(lattice, grammar.ranking(ranking, lattice, **settings), levels, answer, open_ended, seed)
+        >>> graphot.load("devoicing").evaluate("bid", rank="Ident(voi), Max")
+        ☞ |bid| /bid/
+        of 6 candidates
+        """
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise)
+        return speaker.evaluate(form, Span(to, start, until, via))
+
+    def distribution(
+        self,
+        form: str,
+        *,
+        start: str | None = None,
+        until: str | None = None,
+        level: str | None = None,
+        draws: int = 100_000,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+        noise: float | None = None,
+        seed: int | None = None,
+    ) -> dict[str, float]:
+        """The probability of each form on a `level`, by default the far end of the span.
+
+        Without noise they are exact; under noise they are shares of the `draws`.
+
+        >>> graphot.load("devoicing").distribution("bid", noise=0)
+        {'bit': 1.0}
+        """
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise, seed=seed)
+        return speaker.distribution(form, Span(None, start, until), level, draws)
 
     def trellis(
         self,
@@ -285,52 +255,344 @@ class Grammar(AuthoringHelp, ExactAnswers, GrammarDisplay):
         via: Mapping[str, str] | None = None,
         limit: int = 10_000,
         best: int = 20,
-        **ranking: Any,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
     ) -> Trellis:
-        """The candidates as a networkx graph; if that has over `limit` edges, only the part with the `best` paths."""
-        from graphot.api.shown_trellis import Trellis
-        from graphot.graph.trellis import fill
+        """The candidates as a networkx graph; if that has over `limit` edges, only the part with the `best` paths.
 
-        request = self.request(form, to, start, until, via)
-        evaluation = self.evaluate(form, to, start=start, until=until, via=via, **ranking)
-        settings = {name: value for name, value in ranking.items() if name != "ranking"}
-        grammar = self.under(ranking.get("ranking"), **settings)
-        compiler, trellis = grammar.compiler(request), Trellis(ranking=evaluation.ranking)
-        fill(trellis, evaluation, request, compiler if isinstance(compiler, Compiler) else None, limit, best)
-        return trellis
+        >>> graphot.load("bon").trellis("good actor")
+        <Trellis: 1 Meaning, 2 Morphemes, 4 UF, 4 SF, 4 PF forms; 42 edges>
+        """
+        from graphot.draw.trellis import Trellis
 
-    def distribution(
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision)
+        return Trellis(speaker.trellis(form, Span(to, start, until, via), limit, best))
+
+    def tableau(
+        self,
+        form: str | nx.DiGraph,
+        candidates: Iterable[Rival] = (),
+        *,
+        best: int | None = None,
+        target: Rival | None = None,
+        comparative: bool = False,
+        all_constraints: bool = False,
+        to: str | None = None,
+        start: str | None = None,
+        until: str | None = None,
+        via: Mapping[str, str] | None = None,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+        noise: float | None = None,
+    ) -> Tableau:
+        """The `best` candidates, or the winner and the best path to each of the `candidates`.
+
+        A candidate is a form at the far end of the span, `LEVEL=FORM`, or a dict of forms by level name. The best
+        path to the `target` gets a tick, and arrows show how a learner who heard it would change.
+
+        >>> graphot.load("devoicing").tableau("bid", ["bid", "bi"])
+        |bid|
+          SF    │ Max │ *VoicedCoda │ Ident(voi)
+        ────────┼─────┼─────────────┼────────────
+        ☞ /bit/ │     │             │░░░░░*░░░░░░
+          /bid/ │     │     *!      │░░░░░░░░░░░░
+          /bi/  │ *!  │░░░░░░░░░░░░░│░░░░░░░░░░░░
+        3 of 6 candidates
+        """
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise)
+        contest = Contest(speaker, form, Span(to, start, until, via))
+        return contest.tableau(candidates, best, target, comparative=comparative, all_constraints=all_constraints)
+
+    def why_not(
+        self,
+        form: str | nx.DiGraph,
+        loser: Rival,
+        *,
+        to: str | None = None,
+        start: str | None = None,
+        until: str | None = None,
+        via: Mapping[str, str] | None = None,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+        noise: float | None = None,
+    ) -> WhyNot:
+        """The constraint and level that eliminate the `loser`, or the sub-GEN that cannot make it.
+
+        >>> graphot.load("devoicing").why_not("bid", "bi").constraint
+        'Max'
+        """
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise)
+        return why_not(Contest(speaker, form, Span(to, start, until, via)), loser)
+
+    def draw_trellis(
+        self,
+        form: str | nx.DiGraph,
+        *,
+        best: int | None = None,
+        to: str | None = None,
+        start: str | None = None,
+        until: str | None = None,
+        via: Mapping[str, str] | None = None,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+    ) -> Figure:
+        """The trellis with its marks and optimal paths; of a large one, the part with the `best` paths.
+
+        >>> graphot.load("bon").draw_trellis("good actor").save("trellis.svg")
+        """
+        from graphot.draw.trellis import draw_contest
+
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision)
+        return draw_contest(Contest(speaker, form, Span(to, start, until, via)), best)
+
+    def draw_elimination(
+        self,
+        form: str | nx.DiGraph,
+        *,
+        step: int | None = None,
+        best: int | None = None,
+        to: str | None = None,
+        start: str | None = None,
+        until: str | None = None,
+        via: Mapping[str, str] | None = None,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+    ) -> Figure:
+        """What is left of the trellis after each constraint, or after one `step`.
+
+        >>> graphot.load("bon").draw_elimination("good actor", step=1).save("elimination.svg")
+        """
+        from graphot.draw.trellis import draw_elimination
+
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision)
+        return draw_elimination(Contest(speaker, form, Span(to, start, until, via)), step, best)
+
+    def draw_parse(
+        self,
+        form: str | nx.DiGraph,
+        target: Rival,
+        *,
+        best: int | None = None,
+        to: str | None = None,
+        start: str | None = None,
+        until: str | None = None,
+        via: Mapping[str, str] | None = None,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+    ) -> Figure:
+        """The path that is produced against the best path to the `target`, and the constraints that would move.
+
+        >>> graphot.load("devoicing").draw_parse("bid", "bi").save("parse.svg")
+        """
+        from graphot.draw.trellis import draw_parse
+
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision)
+        return draw_parse(Contest(speaker, form, Span(to, start, until, via)), target, best)
+
+    def draw_transducer(self, level: str, form: str | None = None, *, step: int | None = None) -> Figure:
+        """The sub-GEN into a level, or one `step` of it, for the symbols of an input (by default, of the data).
+
+        >>> graphot.load("devoicing").draw_transducer("SF", "bid").save("transducer.dot")
+        """
+        from graphot.draw.transducer import draw_transducer
+
+        return draw_transducer(self.compiled, level, form, step)
+
+    def solve(
+        self,
+        all: bool = False,
+        *,
+        limit: int | None = None,
+        commonest: bool = False,
+        seconds: float = limits.SOLVER_SECONDS,
+        strata: str | None = None,
+        decision: str | None = None,
+        direction: str | None = None,
+    ) -> Solution:
+        """An analysis that fits the data, or `all` of them up to a `limit`, or else data that conflict.
+
+        With `decision="positive-hg"` it finds weights, and with `"hg"` they may be negative. With `commonest`, each
+        input keeps only its commonest output. The search gives up after so many `seconds` of processor time.
+
+        >>> len(graphot.load("bon").solve(all=True))
+        6
+        """
+        from graphot.analysis.solve.solution import solve
+
+        speaker = Speaker(self.compiled, strata=strata, decision=decision, direction=direction)
+        return solve(speaker.grammar, self.data, speaker.settings, all, limit, commonest, seconds)
+
+    def solve_each(
+        self,
+        data: File | Mapping[str, Data],
+        by: str = "language",
+        *,
+        all: bool = False,
+        limit: int | None = None,
+        commonest: bool = False,
+        seconds: float = limits.SOLVER_SECONDS,
+        strata: str | None = None,
+        decision: str | None = None,
+        direction: str | None = None,
+    ) -> dict[str, Solution]:
+        """`solve` for several data sets, which share their lattices. A file is divided `by` one of its columns.
+
+        >>> sets = {"devoicing": [("bid", "bit")], "both": [("bid", "bit"), ("bid", "bi")]}
+        >>> {name: bool(found) for name, found in graphot.load("devoicing").solve_each(sets).items()}
+        {'devoicing': True, 'both': False}
+        """
+        from graphot.analysis.solve.solution import solve
+
+        sets = data_sets(self.compiled.written, self.compiled.files.reading, data, by)
+        speaker = Speaker(
+            self.compiled.using(chain(*sets.values())), strata=strata, decision=decision, direction=direction
+        )
+        return {
+            name: solve(speaker.grammar, own, speaker.settings, all, limit, commonest, seconds)
+            for name, own in sets.items()
+        }
+
+    def typology(
+        self,
+        inputs: Iterable[str] | None = None,
+        *,
+        hidden: bool = False,
+        limit: int | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+        seed: int | None = None,
+    ) -> Typology:
+        """The languages that some ranking or weighting yields for these inputs; by default the grammar's own.
+
+        Languages differ in their outputs or, if `hidden`, anywhere in their paths.
+
+        >>> graphot.load("devoicing").typology(["bid"])
+        3 languages, for bid
+        bi
+        bit
+        bid
+        """
+        from graphot.analysis.typology import typology
+
+        speaker = Speaker(self.compiled, strata=strata, decision=decision, seed=seed)
+        return typology(speaker.grammar, inputs, hidden, limit, speaker.settings)
+
+    def contenders(
         self,
         form: str,
         *,
-        start: str | None = None,
-        until: str | None = None,
-        level: str | None = None,
-        draws: int = 100_000,
-        ranking: Values = None,
-        **settings: Any,
-    ) -> dict[str, float]:
-        """The probability of each form on a level (by default the far end of the span).
+        limit: int | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+        seed: int | None = None,
+    ) -> list[Contender]:
+        """The candidates of an input that are not harmonically bounded; at most `limit` of them.
 
-        Without noise they are exact; under noise they are shares of the draws.
+        >>> graphot.load("devoicing").contenders("bid")
+        [|bid| /bi/, |bid| /bit/, |bid| /bid/]
         """
-        request = self.request(form, None, start, until)
-        evaluation = replace(self.evaluate(form, start=start, until=until, ranking=ranking, **settings), draws=draws)
-        index = evaluation.answer if level is None else find_level(self.written.levels, level)
-        if not request.top <= index <= request.bottom or draws < 1:
-            raise SettingsError("A distribution needs at least one draw, and a level within the span.")
-        limits.check_count("draws", draws, limits.DRAWS)
-        forms = evaluation.distribution(index, draws if evaluation.ranking.noise else MOST_FORMS).forms
-        if (total := sum(forms.values())) < 0.999:
-            message = "Of too many forms, the %s that are listed have %.3g of the probability."
-            logging.getLogger("graphot").warning(message, f"{len(forms):,}", total)
-        return forms
+        languages = self.typology([form], hidden=True, limit=limit, strata=strata, decision=decision, seed=seed)
+        return [winner for language in languages for winner in language.winners.values()]
 
-    def learn(self, **options: Any) -> Run:
-        """Train a population. Options are those of `Settings` and of `graphot.api.run.learn`."""
-        from graphot.api.run import learn
+    def fit(
+        self,
+        *,
+        sd: float = 10.0,
+        mean: float = 0.0,
+        priors: Priors | None = None,
+        variances: bool = False,
+        negative: bool = False,
+        folds: int = 0,
+        restarts: int | None = None,
+        iterations: int = 1_000,
+        jobs: int | None = None,
+        progress: Progress = lambda share: None,
+        strata: str | None = None,
+        direction: str | None = None,
+        seed: int | None = None,
+    ) -> Fit[Grammar]:
+        """The MaxEnt weights that make the data most probable, under a Gaussian prior for each.
 
-        return learn(self, **options)
+        `priors` gives some constraints their own mean and standard deviation (or variance, with `variances`).
+        `folds` asks for cross-validation, and `restarts` for further tries from random weights; by default a small
+        problem with hidden structure gets a few.
+
+        >>> fit = graphot.load("devoicing", data=[("bid", "bit", 30), ("bid", "bid", 10)]).fit()
+        >>> [round(probability, 2) for probability in fit.probabilities]
+        [0.74, 0.25]
+        """
+        from graphot.analysis.fit import FitOptions, fit
+
+        settings = self.settings.changed(strata=strata, direction=direction, seed=seed)
+        options = FitOptions(sd, mean, negative, folds, restarts, iterations)
+        return Fit(fit(self.compiled, options, priors, variances, jobs, progress, settings), self._wrap)
+
+    def learn(
+        self,
+        *,
+        test: Data | None = None,
+        after: Run[Grammar] | None = None,
+        jobs: int | None = None,
+        scheduler: Any = None,
+        progress: Progress = lambda done: None,
+        settings: Settings | None = None,
+        learners: int | None = None,
+        steps: int | None = None,
+        noise: float | None = None,
+        plasticity: float | None = None,
+        decay: float | None = None,
+        epochs: int | None = None,
+        start: float | str | None = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+        update: str | None = None,
+        parsing: str | None = None,
+        direction: str | None = None,
+        compare: str | None = None,
+        order: str | None = None,
+        by_marks: bool | None = None,
+        leak: float | None = None,
+        average: float | None = None,
+        temperature: float | None = None,
+        cooling: float | None = None,
+        check: int | None = None,
+        tests: int | None = None,
+        success: float | None = None,
+        criterion: str | None = None,
+        held_out: float | None = None,
+        seed: int | None = None,
+    ) -> Run[Grammar]:
+        """Train a population of learners. The keywords from `learners` on override the `settings`, or the file's.
+
+        `test` are data that are only tested on. With `after`, each learner goes on from one of that run's. The work is
+        shared among `jobs` cores, or sent to a Dask `scheduler`. `progress` is told how many learners are done.
+
+        >>> len(graphot.load("bon").learn(learners=5, update="magri").learners)
+        5
+        """
+        given = locals()
+        changes = {setting.name: given[setting.name] for setting in dataclasses.fields(Settings)}
+        record = prepare(self.compiled, test, after.record if after else None, settings, **changes)
+        record.complete(jobs, scheduler, progress)
+        return Run(record, self._wrap)
+
+    def _repr_html_(self) -> str:
+        from graphot.draw.summary import grammar_summary
+
+        return grammar_summary(self.compiled.written)
 
     def __repr__(self) -> str:
         return f"<Grammar {self.name}: {' => '.join(self.levels)}; {len(self.data):,} data>"

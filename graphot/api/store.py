@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
-
-from sqlalchemy import select
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
 
 from graphot.model import limits
 from graphot.model.errors import StoreError
-from graphot.store import catalog, schema
+from graphot.model.text import counted
+from graphot.store import catalog
 from graphot.store.catalog import RunKey
 from graphot.store.database import Answer, Database, Parameters
 
@@ -20,12 +17,23 @@ if TYPE_CHECKING:
     import pandas as pd
     import pynini
 
-    from graphot.api.experiment import Experiment, Grid
+    from graphot.api.experiments import Experiment
     from graphot.api.grammar import Grammar
+    from graphot.api.keywords import Changes
     from graphot.api.run import Run
-    from graphot.api.shown_trellis import Trellis
+    from graphot.compiled.sources import Data
+    from graphot.draw.trellis import Trellis
     from graphot.engine.ranking import Ranking
-    from graphot.learning.results import Learner
+    from graphot.learning.run import RunRecord
+    from graphot.simulation.grids import SettingsGrid
+
+
+def _runs(records: Iterable[RunRecord]) -> Experiment:
+    from graphot.api.experiments import Experiment
+    from graphot.api.grammar import Grammar
+    from graphot.api.run import run_of
+
+    return Experiment(run_of(record, Grammar) for record in records)
 
 
 class Store:
@@ -34,173 +42,230 @@ class Store:
     def __init__(self, path: str | os.PathLike[str], create: bool = True) -> None:
         self.database = Database(path, create)
 
-    def save(self, run: Run | Sequence[Run], name: str | None = None) -> int:
+    @property
+    def runs(self) -> pd.DataFrame:
+        """The view `runs`."""
+        return self.sql("SELECT * FROM runs ORDER BY run")
+
+    def save(self, run: Run[Grammar] | Sequence[Run[Grammar]], name: str | None = None) -> int:
         """Store a run, with any that it went on from, and return its number. Saving it again adds only what is new.
 
         Several runs are stored as an experiment, and the number is that of the first.
+
+        >>> graphot.Store("study.db").save(graphot.load("bon").learn(), "first")
+        1
         """
-        from graphot.api import keeping
+        from graphot.store.runs import write_runs
 
-        runs = list(run) if isinstance(run, Sequence) else [run]
-        if not runs:
-            raise StoreError("There are no runs to save.")
-        for parent in {each.parent.uuid: each.parent for each in runs if each.parent}.values():
-            self.save(parent)
-        keeping.write_runs(self.database, runs, name, experiment=isinstance(run, Sequence))
-        return runs[0].number or 0
+        records = [each.record for each in run] if isinstance(run, Sequence) else [run.record]
+        write_runs(self.database, records, name, experiment=isinstance(run, Sequence))
+        return records[0].number or 0
 
-    def load(self, run: RunKey = None) -> Run:
-        """The whole run. Its grammar is made again from the database alone."""
-        return self._with_learner(run, None)
+    def load(self, run: RunKey = None, learner: int | None = None) -> Run[Grammar]:
+        """A run with all its learners, or with only one. Its grammar is made again from the database alone.
 
-    def _with_learner(self, run: RunKey, learner: int | None) -> Run:
-        """A run with only that learner, or for None with all."""
-        from graphot.api import keeping
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> store.load("first").errors == run.errors
+        True
+        """
+        from graphot.store.runs import read_run
 
         limits.check_count("learner", learner)
         with self.database.reading() as connection:
-            return keeping.read_run(connection, catalog.find(connection, run), learner)
+            return _runs([read_run(connection, catalog.find(connection, run), learner)])[0]
 
     def ranking(self, run: RunKey = None, learner: int = 1) -> Ranking:
-        """One learner's ranking, without reading the others."""
-        return self._with_learner(run, learner).ranking(learner)
+        """One learner's ranking, without reading the others.
 
-    def complete(
-        self,
-        run: Run,
-        jobs: int | None = None,
-        scheduler: Any = None,
-        progress: Callable[[float], None] = lambda done: None,
-    ) -> Run:
-        """Train a run's missing learners, and store them as they finish."""
-        from graphot.api import keeping
-
-        self.save(run)
-        writer = keeping.writer_for(run)
-
-        def keep(learners: list[Learner]) -> None:
-            try:
-                with self.database.writing() as connection:
-                    writer.write(connection, learners)
-            except KeyboardInterrupt:
-                # These learners are finished, so they are kept if the database is free.
-                with suppress(StoreError), self.database.writing(patience=0.5) as connection:
-                    keeping.writer_for(run).write(connection, learners)
-                raise
-
-        return run.complete(jobs, scheduler, progress, keep)
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> store.ranking("first", 2).weights == run.ranking(2).weights
+        True
+        """
+        return self.load(run, learner).ranking(learner)
 
     def learn(
-        self, grammar: Grammar, name: str | None = None, jobs: int | None = None, scheduler: Any = None, **options: Any
-    ) -> Run:
-        """As `Grammar.learn`, but an interruption loses no finished learner."""
-        from graphot.api.run import prepare
+        self,
+        grammar: Grammar,
+        name: str | None = None,
+        jobs: int | None = None,
+        scheduler: Any = None,
+        *,
+        test: Data | None = None,
+        after: Run[Grammar] | None = None,
+        **settings: Unpack[Changes],
+    ) -> Run[Grammar]:
+        """As `Grammar.learn`, but each learner is stored as she finishes, so that an interruption loses none.
 
-        self.save(run := prepare(grammar, **options), name)
-        return self.complete(run, jobs, scheduler)
+        >>> graphot.Store("study.db").learn(graphot.load("bon"), learners=2).number
+        1
+        """
+        from graphot.learning.preparation import prepare
+
+        self.save(run := _runs([prepare(grammar.compiled, test, after.record if after else None, **settings)])[0], name)
+        return self._complete([run.record], jobs, scheduler)[0]
 
     def experiment(
         self,
         grammar: Grammar,
-        grid: Grid,
+        grid: SettingsGrid,
         name: str | None = None,
         jobs: int | None = None,
         scheduler: Any = None,
-        **options: Any,
+        *,
+        test: Data | None = None,
+        after: Run[Grammar] | None = None,
+        **settings: Unpack[Changes],
     ) -> Experiment:
-        """As `graphot.experiment`, but an interruption loses no finished learner."""
-        from graphot.api.experiment import planned
+        """As `graphot.experiment`, but an interruption loses no finished learner.
 
-        self.save(runs := planned(grammar, grid, **options), name)
-        for run in runs:
-            self.complete(run, jobs, scheduler)
-        return runs
+        >>> store = graphot.Store("study.db")
+        >>> [run.number for run in store.experiment(graphot.load("bon"), {"noise": [1, 2]}, "noise")]
+        [1, 2]
+        """
+        from graphot.simulation.grids import planned
+
+        records = planned(grammar.compiled, grid, test=test, after=after.record if after else None, **settings)
+        self.save(_runs(records), name)
+        return self._complete(records, jobs, scheduler)
 
     def resume(self, run: RunKey = None, jobs: int | None = None, scheduler: Any = None) -> Experiment:
-        """Complete a run, by default the latest unfinished one, and the rest of its experiment if it is in one."""
-        from graphot.api.resuming import named
+        """Complete a run, by default the latest unfinished one, and the rest of its experiment if it is in one.
 
-        runs = named(self, run)
-        for each in runs:
-            self.complete(each, jobs, scheduler)
-        return runs
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> [len(run.learners) for run in store.resume("first")]
+        [2]
+        """
+        from graphot.store.resuming import named
 
-    def __contains__(self, run: int | str) -> bool:
-        """Whether there is a run or an experiment with this number or name."""
-        return bool(self.query("SELECT 1 FROM run WHERE ? IN (CAST(id AS TEXT), name, experiment)", [str(run)]).rows)
+        return self._complete(named(self.database, run), jobs, scheduler)
 
     def repeat(
         self, run: RunKey = None, name: str | None = None, jobs: int | None = None, scheduler: Any = None
-    ) -> Run:
-        """Do a run again from the database alone, and store the outcome as a new run."""
-        self.save(again := self.load(run).again(), name)
-        return self.complete(again, jobs, scheduler)
+    ) -> Run[Grammar]:
+        """Do a run again from the database alone, and store the outcome as a new run.
+
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> store.repeat("first").errors == run.errors
+        True
+        """
+        from graphot.store.resuming import repeated
+
+        return self._complete([repeated(self.database, self.load(run).record, name)], jobs, scheduler)[0]
+
+    def _complete(self, records: list[RunRecord], jobs: int | None, scheduler: Any) -> Experiment:
+        from graphot.store.runs import complete_stored
+
+        for record in records:
+            complete_stored(self.database, record, jobs, scheduler, lambda done: None)
+        return _runs(records)
 
     def compare(self, *runs: RunKey) -> Experiment:
-        """These runs, and the runs of these experiments, side by side."""
-        from graphot.api import keeping
-        from graphot.api.experiment import Experiment
+        """These runs, and the runs of these experiments, side by side.
 
-        with self.database.reading() as connection:
-            rows = {row.id: row for key in runs or [None] for row in catalog.find_all(connection, key)}
-            return Experiment(keeping.read_run(connection, row) for row in rows.values())
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> other = store.learn(graphot.load("bon"), "second", learners=2, update="magri")
+        >>> store.compare("first", "second").table["update"].tolist()
+        ['weighted-uncancelled', 'magri']
+        """
+        from graphot.store.runs import read_runs
+
+        return _runs(read_runs(self.database, runs or [None]))
 
     def rename(self, run: RunKey, name: str) -> None:
-        """Name a run, or give an experiment another name."""
+        """Name a run, or give an experiment another name.
+
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> store.rename("first", "pilot")
+        >>> "pilot" in store
+        True
+        """
         with self.database.writing() as connection:
             catalog.rename(connection, run, name)
 
     def delete(self, *runs: int | str) -> list[int]:
-        """Delete these runs and experiments, all or none, and return the runs' numbers."""
+        """Delete these runs and experiments, all or none, and return the runs' numbers.
+
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> store.delete("first")
+        [1]
+        """
         with self.database.writing() as connection:
             return catalog.delete(connection, runs)
 
     def query(self, query: str, parameters: Parameters = ()) -> Answer:
-        """The `columns` and `rows` of a read-only query. `parameters` fill its `?` or `:name` slots."""
+        """The `columns` and `rows` of a read-only query. `parameters` fill its `?` or `:name` slots.
+
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> store.query("SELECT grammar FROM runs WHERE name = ?", ["first"]).rows
+        [('bon',)]
+        """
         return self.database.query(query, parameters)
 
     def sql(self, query: str, parameters: Parameters = ()) -> pd.DataFrame:
-        """As `query`, as a DataFrame."""
+        """As `query`, as a DataFrame.
+
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> store.sql("SELECT run, name FROM runs")
+           run   name
+        0    1  first
+        """
         import pandas as pd
 
         columns, rows = self.query(query, parameters)
         return pd.DataFrame(rows, columns=columns)
 
-    @property
-    def runs(self) -> pd.DataFrame:
-        return self.sql("SELECT * FROM runs ORDER BY run")
-
     def transducer(self, level: str, run: RunKey = None) -> pynini.Fst:
-        """The sub-GEN into a level, as it was compiled for a run's data. Its symbols are in its symbol tables."""
-        from graphot.model.levels import Level, find_level
-        from graphot.store import transducers
+        """The sub-GEN into a level, as it was compiled for a run's data. Its symbols are in its symbol tables.
+
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> store.transducer("SF").output_symbols().member("b")
+        True
+        """
+        from graphot.store.grammars import sub_gen
 
         with self.database.reading() as connection:
-            grammar = catalog.find(connection, run).grammar
-            names = connection.scalars(select(schema.level.c.name).filter_by(grammar=grammar).order_by("number"))
-            number = find_level([Level(name) for name in names], level) + 1
-            stored = connection.scalar(select(schema.sub_gen.c.transducer).filter_by(grammar=grammar, level=number))
-        if stored is None:
-            raise StoreError(f"The run has no stored sub-GEN into {level}.")
-        return transducers.rebuilt(json.loads(stored))
+            return sub_gen(connection, catalog.find(connection, run).grammar, level)
 
     def save_trellis(self, form: str, run: RunKey = None, learner: int = 1, limit: int = 10_000, best: int = 20) -> int:
-        """Store an input's trellis, or the part with a learner's `best` paths if it has over `limit` edges."""
+        """Store an input's trellis, or the part with a learner's `best` paths if it has over `limit` edges.
+
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> number = store.save_trellis("good actor", limit=5, best=1)
+        >>> store.query("SELECT complete FROM trellises WHERE trellis = ?", [number]).rows
+        [(0,)]
+        """
         from graphot.store import trellises
 
-        stored = self._with_learner(run, learner)
+        stored = self.load(run, learner)
         trellis = stored.grammar.trellis(form, ranking=stored.ranking(learner), limit=limit, best=best)
         with self.database.writing() as connection:
-            row = catalog.find(connection, stored.number)
-            return trellises.write(connection, trellis, stored.grammar.request(form).given[0][1], row.grammar, row.id)
+            row, spelled = catalog.find(connection, stored.number), stored.record.grammar.levels[0].canonical(form)
+            return trellises.write(connection, trellis, spelled, row.grammar, row.id)
 
     def trellis(self, form: str, run: RunKey = None, learner: int = 1) -> Trellis:
-        """A stored trellis, with a learner's ranking."""
-        from graphot.api.shown_trellis import Trellis
+        """A stored trellis, with a learner's ranking.
+
+        >>> store = graphot.Store("study.db")
+        >>> run = store.learn(graphot.load("bon"), "first", learners=2)
+        >>> store.trellis("good actor")
+        <Trellis: 1 Meaning, 2 Morphemes, 4 UF, 4 SF, 4 PF forms; 42 edges>
+        """
+        from graphot.draw.trellis import Trellis
         from graphot.store import trellises
 
-        stored = self._with_learner(run, learner)
-        key = stored.number, stored.grammar.request(form).given[0][1]
+        stored = self.load(run, learner)
+        key = stored.number, stored.record.grammar.levels[0].canonical(form)
         if not (found := self.query("SELECT trellis FROM trellises WHERE run = ? AND input = ?", key).rows):
             raise StoreError(f"Run {stored.number} has no stored trellis of {form}. Store one with save_trellis.")
         trellis = Trellis(ranking=stored.ranking(learner))
@@ -208,5 +273,9 @@ class Store:
             trellises.read(connection, found[0][0], trellis)
         return trellis
 
+    def __contains__(self, run: int | str) -> bool:
+        """Whether there is a run or an experiment with this number or name."""
+        return bool(self.query("SELECT 1 FROM run WHERE ? IN (CAST(id AS TEXT), name, experiment)", [str(run)]).rows)
+
     def __repr__(self) -> str:
-        return f"<Store {self.database.name}: {self.query('SELECT count(*) FROM run').rows[0][0]} runs>"
+        return f"<Store {self.database.name}: {counted(self.query('SELECT count(*) FROM run').rows[0][0], 'run')}>"

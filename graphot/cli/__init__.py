@@ -6,6 +6,7 @@ import sys
 
 from graphot.cli import authoring, change, convert, exact, grammars, learning, pictures, replicate, runs  # noqa: F401
 from graphot.cli.app import app
+from graphot.cli.output import FlagFormatter, with_flags
 from graphot.model.errors import GraphotError
 
 
@@ -15,6 +16,7 @@ def main() -> None:
     sys.set_int_max_str_digits(0)  # A count of candidates can have thousands of digits.
     logger = logging.getLogger("graphot")
     logger.handlers = [logging.StreamHandler()]
+    logger.handlers[0].setFormatter(FlagFormatter())
     logger.setLevel(logging.INFO)
     # Learners have the cores, so idle BLAS threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -24,7 +26,7 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except GraphotError as error:
-        print(error, file=sys.stderr)
+        print(with_flags(error), file=sys.stderr)
         sys.exit(2)
     except MemoryError:
         print("There is not enough memory for this.", file=sys.stderr)

@@ -28,7 +28,7 @@ def locus(
     json: Json = False,
 ) -> None:
     """Show on which mapping a run's learners put an alternation."""
-    from graphot.api.locus import locus
+    from graphot.api.run import locus
     from graphot.api.store import Store
 
     conditions = dict(condition.partition("=")[::2] for condition in where or ())
@@ -64,7 +64,7 @@ def iterate(
     json: Json = False,
 ) -> None:
     """Pass a language down generations of learners, by default one in each, and store their runs."""
-    from graphot.api.generations import iterate
+    from graphot.api.experiments import iterate
     from graphot.api.store import Store
 
     store = Store(db)
@@ -72,9 +72,11 @@ def iterate(
         settings |= {"chains": chains, "tokens": tokens, "transmission_noise": transmission_noise}
         lineage = iterate(grammar, generations, jobs=jobs, progress=progress, **settings)
     store.save(lineage.runs)
-    numbers = [generation.run and generation.run.number for generation in lineage.generations]
-    rows = [row | {"run": number} for row, number in zip(lineage.rows(), numbers, strict=True)]
-    usages = list(lineage.usages())
+    rows: list[dict[str, Any]] = [
+        {"chain": g.chain, "generation": g.number, "error": g.error, "kept": g.kept, "run": g.run and g.run.number}
+        for g in lineage.generations
+    ]
+    usages = lineage.usages
     if json:
         return print_json({"generations": rows, "usages": [usage._asdict() for usage in usages]})
     print_table(

@@ -7,7 +7,8 @@ import typer
 
 from graphot.cli import options
 from graphot.cli.app import app
-from graphot.cli.output import print_json
+from graphot.cli.output import print_json, with_flags
+from graphot.model import limits
 
 _FORMATS = "otgrammar, otmulti, otsoft, maxent, rules, pairdistribution, distributions, tsv or csv"
 
@@ -44,7 +45,7 @@ def convert(
         "learner": learner,
     }
     grammar, ranking = (
-        options.speaker_of(grammar_name=source, db=db, **given, **reading)
+        options.ranked_grammar(grammar_name=source, db=db, **given, **reading)
         if any(value is not None for value in given.values())
         else (source, None)
     )
@@ -54,12 +55,12 @@ def convert(
         format,
         inputs=inputs or (),
         ranking=ranking,
-        limit=limit or conversion.CANDIDATES,
+        limit=limit or limits.LISTED_CANDIDATES,
         **reading,
         **settings,
     )
     for note in done.notes:
-        print(note, file=sys.stderr)
+        print(with_flags(note), file=sys.stderr)
     if json:
         return print_json({"file": target, **done._asdict()})
     parts = [f"{count:,} {part}" for part, count in done.counts.items()]

@@ -6,21 +6,18 @@ from typing import Annotated, Any
 
 import typer
 
-from graphot.api.exact import SECONDS
 from graphot.cli.app import app
 from graphot.cli.options import DEFAULT_DB, Database, DataFile, Jobs, Json, with_grammar, with_settings
-from graphot.cli.output import print_json, print_table, progress_bar
+from graphot.cli.output import path_json, print_json, print_table, progress_bar, with_flags
+from graphot.model import limits
 from graphot.model.errors import SettingsError
+from graphot.model.text import counted
 
 SHOWN_WEIGHTS = 50
 WIDEST_TABLE = 8
 
 
 Limit = Annotated[int | None, typer.Option("--limit", metavar="N", help="List at most this many.", show_default=False)]
-
-
-def _path_json(path: Any, ties: int) -> dict[str, Any]:
-    return {"forms": path.forms, "violations": path.violations, "ties": ties}
 
 
 def _grammar_json(found: Any) -> dict[str, Any]:
@@ -48,7 +45,9 @@ def solve(
     hasse: Annotated[
         str | None, typer.Option("--hasse", metavar="FILE", help="Draw the necessary rankings: .svg, .pdf, .png, .dot.")
     ] = None,
-    seconds: Annotated[float, typer.Option("--seconds", metavar="N", help="Give up after this long.")] = SECONDS,
+    seconds: Annotated[
+        float, typer.Option("--seconds", metavar="N", help="Give up after this long.")
+    ] = limits.SOLVER_SECONDS,
     json: Json = False,
 ) -> None:
     """Find a ranking or weights that fit the data, or data that conflict."""
@@ -87,7 +86,7 @@ def _draw(solutions: dict[str, Any], file: str) -> None:
 def _solution_json(solution: Any, necessary: bool) -> dict[str, Any]:
     analyses = [
         _grammar_json(analysis)
-        | {"paths": list(map(_path_json, analysis.paths, analysis.ties))}
+        | {"paths": [path_json(path, ties=ties) for path, ties in zip(analysis.paths, analysis.ties, strict=True)]}
         | ({"necessary": analysis.necessary} if necessary else {})
         for analysis in solution
     ]
@@ -96,11 +95,11 @@ def _solution_json(solution: Any, necessary: bool) -> dict[str, Any]:
 
 
 def _print_solution(solution: Any, listing: bool) -> None:
-    from graphot.analysis.solution import path_lines
+    from graphot.analysis.solve.solution import path_lines
     from graphot.draw.hasse import hasse_lines
 
     if not solution:
-        print(solution.why_none())
+        print(with_flags(solution.why_none()))
         return
     for number, analysis in enumerate(solution, 1):
         _print_block(f"Analysis {number}" if listing else "Paths", path_lines(analysis.paths, analysis.ties))
@@ -112,12 +111,12 @@ def _print_solution(solution: Any, listing: bool) -> None:
             _print_block("Necessary", hasse_lines(analysis.necessary) or ["No constraint must be above another."])
             print()
     if listing:
-        count = f"{len(solution):,} {'analysis' if len(solution) == 1 else 'analyses'}"
+        count = counted(len(solution), "analysis", "analyses")
         print(f"{count} in all." if solution.complete else f"{count}, and there are more.")
 
 
 def _print_sets(solutions: dict[str, Any], column: str, listing: bool) -> None:
-    from graphot.analysis.solution import ranking_line
+    from graphot.analysis.solve.solution import ranking_line
 
     for name, solution in solutions.items():
         if solution and not listing:
@@ -145,12 +144,12 @@ def typology(
     json: Json = False,
 ) -> None:
     """List the languages that some ranking or weighting yields, or each input's contenders."""
-    from graphot.api.solving import own_inputs
+    from graphot.analysis.typology import typology_inputs
 
     if contenders:
         found = {
             form: grammar.typology([form], hidden=True, limit=limit, **settings)
-            for form in inputs or own_inputs(grammar)
+            for form in inputs or typology_inputs(grammar.compiled)
         }
         _show_contenders(found, json)
         return
@@ -159,19 +158,19 @@ def typology(
         listed = [
             {"outputs": language.outputs, "analyses": language.analyses}
             | _grammar_json(language)
-            | {"paths": [_path_json(winner.path, winner.ties) for winner in language.winners.values()]}
+            | {"paths": [path_json(winner.path, ties=winner.ties) for winner in language.winners.values()]}
             for language in languages
         ]
         print_json({"inputs": languages.inputs, "languages": listed, "complete": languages.complete})
     else:
-        _print_languages(languages, hidden, grammar.written.levels)
+        _print_languages(languages, hidden, grammar.compiled.levels)
 
 
 def _show_contenders(found: dict[str, Any], json: bool) -> None:
     winners = {form: [w for language in each for w in language.winners.values()] for form, each in found.items()}
     if json:
         listed = {
-            form: [_path_json(winner.path, winner.ties) | {"outputs": winner.outputs} for winner in each]
+            form: [path_json(winner.path, ties=winner.ties, outputs=winner.outputs) for winner in each]
             for form, each in winners.items()
         }
         print_json({"contenders": listed, "complete": all(each.complete for each in found.values())})
@@ -182,7 +181,7 @@ def _show_contenders(found: dict[str, Any], json: bool) -> None:
 
 
 def _print_languages(languages: Any, hidden: bool, levels: Any) -> None:
-    from graphot.analysis.solution import ranking_line
+    from graphot.analysis.solve.solution import ranking_line
 
     if hidden or len(languages.inputs) > WIDEST_TABLE:
         for number, language in enumerate(languages, 1):

@@ -28,9 +28,8 @@ from graphot.model import limits
 from graphot.model.errors import SettingsError, StoreError
 
 if TYPE_CHECKING:
-    from graphot.api.experiment import Experiment
-    from graphot.api.run import Run
     from graphot.api.store import Store
+    from graphot.learning.run import RunRecord
 
 Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="A name for the run, or for a grid's runs.")]
 _GRAMMAR = "A rule file, a bundled grammar or another program's grammar file. After --resume, it may be a run."
@@ -62,27 +61,28 @@ def learn(
     if grammar is None and not resume:
         raise SettingsError("Name a grammar, as in 'graphot learn bon'.")
     limits.check_count("jobs", jobs, limits.JOBS)
-    from graphot.api import resuming
-    from graphot.api.experiment import planned
     from graphot.api.grammar import load
     from graphot.api.store import Store
+    from graphot.simulation.grids import planned
+    from graphot.store import resuming
+    from graphot.store.runs import write_runs
 
-    def plan() -> Experiment:
-        parent = None if after is None else Store(db, create=False).load(after)
+    def plan() -> list[RunRecord]:
+        parent = None if after is None else Store(db, create=False).load(after).record
         loaded = load(str(grammar), data, lexicon, induce_from, **reading)
-        return planned(loaded, _axes(grid or []), test=test, after=parent, **settings)
+        return planned(loaded.compiled, _axes(grid or []), test=test, after=parent, **settings)
 
     if not resume:
         runs = plan()
         store = Store(db)
-        store.save(runs if grid else runs[0], name)
+        write_runs(store.database, runs, name, experiment=bool(grid))
     elif grammar is None or grammar in (store := Store(db, create=False)):
         if settings or data or lexicon or induce_from or test or after or grid or name:
             raise SettingsError("A run is resumed as it was started, so it takes no settings, files, grid or name.")
         store = Store(db, create=False)
-        runs = resuming.named(store, grammar)
+        runs = resuming.named(store.database, grammar)
     else:
-        runs = resuming.begun(store, plan())
+        runs = resuming.begun(store.database, plan())
     train(store, runs, jobs, scheduler)
     if len(runs) > 1 or grid:
         if not json:
@@ -91,15 +91,17 @@ def learn(
     print_json(summary(runs[0])) if json else print_summary(store, runs[0])
 
 
-def train(store: Store, runs: Sequence[Run], jobs: int | None, scheduler: str | None) -> None:
+def train(store: Store, runs: Sequence[RunRecord], jobs: int | None, scheduler: str | None) -> None:
     """Complete stored runs under one progress bar. Whatever stops them, say how to go on."""
+    from graphot.store.runs import complete_stored
+
     try:
         total = sum(run.settings.learners - len(run.learners) for run in runs)
         with progress_bar("Learning", max(total, 1)) as tell:
             before = 0
             for run in runs:
                 missing = run.settings.learners - len(run.learners)
-                store.complete(run, jobs, scheduler, lambda done, before=before: tell(before + done))  # type: ignore[misc]
+                complete_stored(store.database, run, jobs, scheduler, lambda done, at=before: tell(at + done))  # type: ignore[misc]
                 before += missing
     except (KeyboardInterrupt, StoreError) as stop:
         run = next((run for run in runs if not run.result.finished), runs[-1])

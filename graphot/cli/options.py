@@ -14,7 +14,8 @@ from graphot.model.errors import SettingsError
 from graphot.model.settings import Settings
 
 if TYPE_CHECKING:
-    from graphot.api.grammar import Grammar, Values
+    from graphot.api.grammar import Grammar
+    from graphot.engine.ranking import Ranking
 
 
 def _option(name: str, metavar: str, text: str) -> Any:
@@ -105,29 +106,29 @@ with_grammar = _folding("grammar", _GRAMMAR, _load)
 """Adds GRAMMAR, --data, --lexicon and --induce-from. The command's `grammar: Any` gets the loaded grammar."""
 
 
-class Speaker(NamedTuple):
+class Ranked(NamedTuple):
     """A grammar, with the ranking of a stored learner if one was named."""
 
     grammar: Grammar
-    ranking: Values
+    ranking: Ranking | None
 
 
-def speaker_of(run: str | None, learner: int | None, db: str, **source: Any) -> Speaker:
+def ranked_grammar(run: str | None, learner: int | None, db: str, **source: Any) -> Ranked:
     grammar = _load(**source)
     if run is None and learner is None:
-        return Speaker(grammar, None)
+        return Ranked(grammar, None)
     from graphot.api.store import Store
 
-    stored = Store(db, create=False)._with_learner(run, learner := 1 if learner is None else learner)
+    stored = Store(db, create=False).load(run, learner := 1 if learner is None else learner)
     if stored.grammar.levels != grammar.levels:
         raise SettingsError(f"That run is of the grammar {stored.grammar.name}, whose levels are not {grammar.name}'s.")
-    return Speaker(grammar, stored.ranking(learner))
+    return Ranked(grammar, stored.ranking(learner))
 
 
 _LEARNER = [_parameter("run", RunName), _parameter("learner", LearnerNumber), _parameter("db", Database, DEFAULT_DB)]
 
-with_speaker = _folding("speaker", _GRAMMAR + _LEARNER, speaker_of)
-"""As `with_grammar`, with --run, --learner and --db too. The command's `speaker: Speaker` gets the result."""
+with_speaker = _folding("speaker", _GRAMMAR + _LEARNER, ranked_grammar)
+"""As `with_grammar`, with --run, --learner and --db too. The command's `speaker: Ranked` gets the result."""
 
 
 def _span(to: str | None, start: str | None, until: str | None, via: list[str] | None) -> dict[str, Any]:

@@ -1,15 +1,34 @@
 """What commands print: results on standard output, progress on standard error."""
 
 import json
+import logging
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from graphot.model.text import aligned_rows
 
+_KEYWORD = re.compile(r"`([a-z_]+)`")
+_FLAGS = {"start": "from", "inputs": "input"}
+
+
+def with_flags(message: object) -> str:
+    """The library's messages name Python's keywords, as `limit`. Here they are options, as --limit."""
+    return _KEYWORD.sub(lambda found: "--" + _FLAGS.get(found[1], found[1]).replace("_", "-"), str(message))
+
+
+class FlagFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return with_flags(super().format(record))
+
 
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, ensure_ascii=False, allow_nan=False, default=lambda value: value.tolist()))
+
+
+def path_json(path: Any, **more: Any) -> dict[str, Any]:
+    return {"forms": path.forms, "violations": path.violations, **more}
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -10,13 +10,13 @@ from graphot.cli.options import (
     Database,
     FormText,
     Json,
-    Speaker,
+    Ranked,
     with_grammar,
     with_settings,
     with_span,
     with_speaker,
 )
-from graphot.cli.output import print_json
+from graphot.cli.output import path_json, print_json, with_flags
 
 draw = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Draw a picture, as SVG, PDF or PNG.")
 app.add_typer(draw, name="draw")
@@ -25,7 +25,7 @@ RIVAL = "A form at the far end of the span, or LEVEL=FORM."
 
 Picture = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="Ends in .svg, .pdf or .png.")]
 Best = Annotated[int | None, typer.Option("--best", metavar="N", help="Show the N best candidates.")]
-Step = Annotated[int | None, typer.Option("--step", metavar="N", help="Draw only this step.")]
+StepNumber = Annotated[int | None, typer.Option("--step", metavar="N", help="Draw only this step.")]
 StoredRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A number or a name; by default the last run.")]
 
 
@@ -34,14 +34,14 @@ def evaluating(command: Any) -> Any:
     return with_speaker(with_span(with_settings("rank", "strata", "decision", "noise")(command)))
 
 
-def _path(path: Any) -> dict[str, Any] | None:
-    return path and {"forms": path.forms, "violations": path.violations}
+def drawing(command: Any) -> Any:
+    return with_speaker(with_span(with_settings("rank", "strata", "decision")(command)))
 
 
 @app.command()
 @evaluating
 def tableau(
-    speaker: Speaker,
+    speaker: Ranked,
     form: FormText,
     span: dict[str, Any],
     settings: dict[str, Any],
@@ -59,17 +59,17 @@ def tableau(
     choices = {"best": best, "target": target, "comparative": comparative, "all_constraints": all_constraints}
     made = speaker.grammar.tableau(form, candidates or (), **choices, **span, ranking=speaker.ranking, **settings)  # type: ignore[arg-type]
     if output is not None:
-        from graphot.api.inputs import refuse_overwriting
+        from graphot.model.files import refuse_overwriting
 
-        refuse_overwriting(speaker.grammar.sources, output)
+        refuse_overwriting(speaker.grammar.compiled.sources, output)
         made.save(output, format, standalone)
     if json:
         rows = [
-            {"forms": row.forms, "violations": row.violations, "optimal": lost is None, "target": row == made.target}
+            path_json(row, optimal=lost is None, target=row == made.target)
             | {name: values[number] for name, values in made.figures.items()}
             for number, (row, lost) in enumerate(zip(made.rows, made.verdicts, strict=True))
         ]
-        print_json({"candidates": made.evaluation.candidates, "constraints": made.constraints, "rows": rows})
+        print_json({"candidates": made.candidates, "constraints": made.constraints, "rows": rows})
     elif output is None:
         print(made.render(format or "text", standalone), end="")
 
@@ -77,7 +77,7 @@ def tableau(
 @app.command("why-not")
 @evaluating
 def why_not(
-    speaker: Speaker,
+    speaker: Ranked,
     form: FormText,
     loser: Annotated[str, typer.Argument(metavar="LOSER", help=RIVAL)],
     span: dict[str, Any],
@@ -87,10 +87,10 @@ def why_not(
     """Name the constraint and level that eliminate a form, or the sub-GEN that cannot make it."""
     answer = speaker.grammar.why_not(form, loser, **span, ranking=speaker.ranking, **settings)
     if json:
-        paths = {"path": _path(answer.path), "winner": _path(answer.winner)}
+        paths = {"path": answer.path and path_json(answer.path), "winner": path_json(answer.winner)}
         print_json(vars(answer) | {"constraint": answer.constraint} | paths)
     else:
-        print(answer)
+        print(with_flags(answer))
 
 
 def save(figure: Any, output: str, json: bool) -> None:
@@ -99,9 +99,9 @@ def save(figure: Any, output: str, json: bool) -> None:
 
 
 @draw.command()
-@evaluating
+@drawing
 def trellis(
-    speaker: Speaker,
+    speaker: Ranked,
     form: FormText,
     span: dict[str, Any],
     settings: dict[str, Any],
@@ -114,13 +114,13 @@ def trellis(
 
 
 @draw.command()
-@evaluating
+@drawing
 def elimination(
-    speaker: Speaker,
+    speaker: Ranked,
     form: FormText,
     span: dict[str, Any],
     settings: dict[str, Any],
-    step: Step = None,
+    step: StepNumber = None,
     best: Best = None,
     output: Picture = "elimination.svg",
     json: Json = False,
@@ -131,9 +131,9 @@ def elimination(
 
 
 @draw.command()
-@evaluating
+@drawing
 def parse(
-    speaker: Speaker,
+    speaker: Ranked,
     form: FormText,
     target: Annotated[str, typer.Argument(metavar="TARGET", help=RIVAL)],
     span: dict[str, Any],
@@ -153,7 +153,7 @@ def transducer(
     grammar: Any,
     level: Annotated[str, typer.Argument(metavar="LEVEL", help="The level that the sub-GEN leads to.")],
     form: Annotated[str | None, typer.Argument(metavar="[FORM]", help="An input, whose symbols it is for.")] = None,
-    step: Step = None,
+    step: StepNumber = None,
     output: Picture = "transducer.svg",
     json: Json = False,
 ) -> None:
@@ -164,7 +164,7 @@ def transducer(
 def _stored(run: str | None, db: str, learner: int | None = None) -> Any:
     from graphot.api.store import Store
 
-    return Store(db, create=False)._with_learner(run, learner)
+    return Store(db, create=False).load(run, learner)
 
 
 @draw.command()

@@ -6,7 +6,7 @@ import typer
 
 from graphot.cli.app import app
 from graphot.cli.options import Jobs, Json, Scheduler
-from graphot.cli.output import print_json, print_table
+from graphot.cli.output import print_json, print_table, with_flags
 
 
 @app.command()
@@ -24,7 +24,7 @@ def replicate(
     from graphot import studies
 
     if study is None:
-        about = {name: known.about for name, known in studies.STUDIES.items()}
+        about = {name: with_flags(known.about) for name, known in studies.STUDIES.items()}
         return print_json({"studies": about}) if json else print_table(("study", "about"), about.items())
     figures = studies.replicate(
         study, learners=learners, seed=seed, jobs=jobs, scheduler=scheduler, corpus=corpus, data=data

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from graphot.cli.output import print_json, print_table
 from graphot.model.errors import SettingsError
+from graphot.model.text import counted
 
 if TYPE_CHECKING:
-    from graphot.api.experiment import Experiment
-    from graphot.api.run import Run
     from graphot.api.store import Store
+    from graphot.learning.run import RunRecord
 
 SHOWN_CONSTRAINTS = 30
 
@@ -46,10 +46,10 @@ def plain(cell: Any) -> Any:
     return str(cell) if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
-def summary(run: Run) -> dict[str, Any]:
+def summary(run: RunRecord) -> dict[str, Any]:
     from dataclasses import asdict
 
-    from graphot.api.experiment import figures
+    from graphot.learning.summary import figures_of, mean_of
 
     return {
         "run": run.number,
@@ -57,41 +57,41 @@ def summary(run: Run) -> dict[str, Any]:
         "experiment": run.experiment,
         "grammar": run.grammar.name,
         "finished": run.result.finished,
-        "errors": run.errors,
-        **figures(run),
-        "held_out_error": run.held_out_error,
-        "mean_distance": run.mean_distance,
-        "held_out_distance": run.held_out_distance,
+        "errors": [learner.error for learner in run.learners],
+        **figures_of(run.learners),
+        "held_out_error": mean_of(run.learners, "held_out_error"),
+        "mean_distance": mean_of(run.learners, "distance"),
+        "held_out_distance": mean_of(run.learners, "held_out_distance"),
         "pathless": run.result.details.get("pathless", []),
         "settings": asdict(run.settings),
     }
 
 
-def heading(run: Run) -> str:
+def heading(run: RunRecord) -> str:
     name, total = f" ({run.name})" if run.name else "", run.settings.learners
-    count = f"{total:,}" if run.result.finished else f"unfinished, {len(run.learners):,} of {total:,}"
-    return f"Run {run.number}{name} of {run.grammar.name}: {count} learner{'s' * (total != 1)}"
+    done = "" if run.result.finished else f"unfinished, {len(run.learners):,} of "
+    return f"Run {run.number}{name} of {run.grammar.name}: {done}{counted(total, 'learner')}"
 
 
-def print_summary(store: Store, run: Run, constraints: int | None = SHOWN_CONSTRAINTS) -> None:
+def print_summary(store: Store, run: RunRecord, constraints: int | None = SHOWN_CONSTRAINTS) -> None:
     """The run's figures, and then the top `constraints` of its mean ranking."""
-    from graphot.api.experiment import varies
-    from graphot.api.frames import mean_ranking
+    from graphot.learning.summary import varies
+    from graphot.learning.tables import mean_ranking
 
     print(f"{heading(run)}, in {store.database.name}")
     if not run.learners:
         return
-    low, high = run.success_interval
-    if varies(run):
-        print(f"Mean distance   {run.mean_distance:.1%} from the distribution of the data, which vary")
-    print(f"Mean error      {run.mean_error:.1%}")
-    if run.held_out_error is not None:
-        pathless = len(run.result.details.get("pathless", ()))  # type: ignore[arg-type]
+    found = summary(run)
+    if varies(run.learners):
+        print(f"Mean distance   {found['mean_distance']:.1%} from the distribution of the data, which vary")
+    print(f"Mean error      {found['mean_error']:.1%}")
+    if found["held_out_error"] is not None:
+        pathless = len(found["pathless"])
         why = f" ({pathless:,} of the {len(run.result.test):,} test data have no path)" if pathless else ""
-        print(f"Held-out error  {run.held_out_error:.1%}{why}")
-        if run.held_out_distance not in (None, run.held_out_error):
-            print(f"Its distance    {run.held_out_distance:.1%}")
-    print(f"Success rate    {run.success_rate:.1%} (95% interval {low:.1%} to {high:.1%})")
+        print(f"Held-out error  {found['held_out_error']:.1%}{why}")
+        if found["held_out_distance"] not in (None, found["held_out_error"]):
+            print(f"Its distance    {found['held_out_distance']:.1%}")
+    print("Success rate    {success_rate:.1%} (95% interval {success_low:.1%} to {success_high:.1%})".format(**found))
     print(_about_variation(run))
     ranking = mean_ranking(run)
     rows = ((name, f"{mean:8.2f}", f"{sd:6.2f}", f"{rank:5.1f}") for name, mean, sd, rank in ranking[:constraints])
@@ -100,11 +100,11 @@ def print_summary(store: Store, run: Run, constraints: int | None = SHOWN_CONSTR
         print(f"… and {len(ranking) - constraints:,} more, which 'graphot runs show' lists")
 
 
-def _about_variation(run: Run) -> str:
+def _about_variation(run: RunRecord) -> str:
     """Where the data themselves cause errors, the figure alone would look like a failure to learn."""
     if run.settings.direction == "both":
         return ""
-    from graphot.analysis.solution import error_from_variation
+    from graphot.analysis.solve.solution import error_from_variation
 
     least, matching = error_from_variation(run.result.data, run.settings.direction)
     if not matching or matching < run.settings.success:
@@ -115,8 +115,10 @@ def _about_variation(run: Run) -> str:
     )
 
 
-def print_comparison(runs: Experiment, json: bool, as_csv: bool = False) -> None:
-    rows = runs.rows()
+def print_comparison(runs: list[RunRecord], json: bool, as_csv: bool = False) -> None:
+    from graphot.simulation.grids import comparison
+
+    rows = comparison(runs)
     if as_csv:
         return print_rows(list(rows[0]), (list(row.values()) for row in rows), json, as_csv)
     if json:

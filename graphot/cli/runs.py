@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from graphot.cli.app import app
 from graphot.cli.learning import Name, train
 from graphot.cli.options import DEFAULT_DB, Database, FormText, Jobs, Json, Scheduler
-from graphot.cli.output import print_json, print_table
+from graphot.cli.output import path_json, print_json, print_table
 from graphot.cli.reports import heading, plain, print_comparison, print_rows, print_summary, summary
 
 if TYPE_CHECKING:
     from graphot.api.store import Store
-    from graphot.learning.summary import Choice
 
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 RunKey = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's number or name; by default the latest.")]
@@ -63,33 +62,26 @@ def paths(
     csv: Csv = False,
 ) -> None:
     """Show the optimal path of each pair, with the share of learners behind each analysis."""
-    stored = _open(db).load(run)
+    stored = _open(db).load(run, learner)
     pairs = [(datum, choices[:top]) for datum, choices in stored.analyses(form, learner)]
     if csv:
         columns = "input", "output", "count", "path", "learners", "share", "produce"
         rows = ((d.input, d.output, d.count, str(c.path), *c[1:]) for d, choices in pairs for c in choices)
         return print_rows(columns, rows, json, csv)
     if json:
-        found = [{"input": d.input, "output": d.output, "count": d.count, "paths": [*map(_path, c)]} for d, c in pairs]
+        found = [
+            {"input": datum.input, "output": datum.output, "count": datum.count}
+            | {"paths": [path_json(path, learners=n, share=share, produce=right) for path, n, share, right in choices]}
+            for datum, choices in pairs
+        ]
         return print_json({"run": stored.number, "levels": stored.grammar.levels, "pairs": found})
-    lines = [heading(stored) + (f", of whom learner {learner}" if learner else "")]
+    lines = [f"Run {stored.number} of {stored.grammar.name}: learner {learner}" if learner else heading(stored.record)]
     for datum, choices in pairs:
         lines.append(f"\n{datum.input} => {datum.output}" if datum.input else f"\n{datum.output}")
         for path, learners, share, produce in choices:
             wrong = f"  (not produced by {learners - produce:,} of {learners:,})" if produce < learners else ""
             lines.append(f"{share:7.1%}  {path}{wrong}")
     print("\n".join(lines))
-
-
-def _path(choice: Choice) -> dict[str, Any]:
-    path, learners, share, produce = choice
-    return {
-        "forms": path.forms,
-        "violations": path.violations,
-        "learners": learners,
-        "share": share,
-        "produce": produce,
-    }
 
 
 @runs_app.callback(invoke_without_command=True)
@@ -105,10 +97,10 @@ def runs(context: typer.Context, db: Database = DEFAULT_DB, json: Json = False, 
 @runs_app.command()
 def show(run: RunKey = None, db: Database = DEFAULT_DB, json: Json = False) -> None:
     """Show a run's results, its mean ranking and its settings."""
-    from graphot.api.frames import mean_ranking
+    from graphot.learning.tables import mean_ranking
 
     store = _open(db)
-    stored = store.load(run)
+    stored = store.load(run).record
     about = summary(stored)
     if json:
         keys = "constraint", "value", "sd", "rank"
@@ -122,7 +114,7 @@ def show(run: RunKey = None, db: Database = DEFAULT_DB, json: Json = False) -> N
 @runs_app.command()
 def compare(runs: RunKeys, db: Database = DEFAULT_DB, json: Json = False, csv: Csv = False) -> None:
     """Set runs side by side, with the settings in which they differ."""
-    print_comparison(_open(db).compare(*runs), json, csv)
+    print_comparison([run.record for run in _open(db).compare(*runs)], json, csv)
 
 
 @runs_app.command()
@@ -135,12 +127,14 @@ def distributions(
     csv: Csv = False,
 ) -> None:
     """Show how often the learners say each output, beside how often the data have it."""
-    from graphot.api.frames import Output, outputs
+    from graphot.learning.tables import Output, outputs
 
-    rows = outputs(_open(db)._with_learner(run, learner), learner, draws)
+    rows = outputs(_open(db).load(run, learner).record, learner, draws)
     if json or csv:
         return print_rows(Output._fields, rows, json, csv)
-    shown = ((*row[:2], f"{row.observed:7.1%}", f"{row.learned:7.1%}", "held out" * row.held_out) for row in rows)
+    shown = (
+        (*row[:2], f"{row.observed:7.1%}", f"{row.learned:7.1%}", "held out" if row.held_out else "") for row in rows
+    )
     print_table(("input", "output", "observed", "learned", ""), shown)
 
 
@@ -175,9 +169,11 @@ def repeat(
     """Do a run again from the database alone, and say whether the results are the same."""
     from numpy import array_equal
 
+    from graphot.store.resuming import repeated
+
     store = _open(db)
-    stored = store.load(run)
-    store.save(again := stored.again(), name)
+    stored = store.load(run).record
+    again = repeated(store.database, stored, name)
     train(store, [again], jobs, scheduler)
     same = all(array_equal(old.values, again.ranking(old.number).values, equal_nan=True) for old in stored.learners)
     if json:

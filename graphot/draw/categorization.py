@@ -6,8 +6,10 @@ import math
 from itertools import product
 from typing import TYPE_CHECKING
 
-from graphot.draw.figure import COLOURS, PALE, Figure, plot, printable
+from graphot.draw.figure import COLOURS, PALE, Figure, plot
 from graphot.model.errors import LimitError
+from graphot.model.levels import Continuum
+from graphot.model.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +18,7 @@ STYLES = [{"color": colour, "linestyle": line} for line, colour in product(("sol
 PANELS_IN_A_ROW = 4
 
 
-def categorization_curves(shares: pd.DataFrame, axis: str) -> Figure:
+def categorization_curves(shares: pd.DataFrame, scale: Continuum) -> Figure:
     """`shares` has the columns `step`, `value`, `category`, `share` and `heard`; `axis` says what the values measure.
 
     Values beyond those heard are shaded.
@@ -31,7 +33,11 @@ def categorization_curves(shares: pd.DataFrame, axis: str) -> Figure:
         for panel, (step, part) in zip(panels.flat, moments, strict=False):
             curves = part.pivot(index="value", columns="category", values="share")[categories] * 100
             lines = [panel.plot(curves[name], **style)[0] for name, style in zip(categories, STYLES, strict=False)]
-            panel.set(title=f"After {step:,} data", xlabel=printable(axis), ylim=(-2, 102))
+            panel.set(
+                title=f"After {step:,} data",
+                xlabel=printable(f"{scale.name} ({scale.unit})" if scale.unit else scale.name),
+                ylim=(-2, 102),
+            )
             for span in ((values.min(), heard.min()), (heard.max(), values.max())):
                 panel.axvspan(*span, color=PALE, alpha=0.4, linewidth=0)
             panel.margins(x=0)

@@ -18,11 +18,11 @@ from typing import TYPE_CHECKING, Any
 
 from graphot.model.errors import DataError, GraphotError
 from graphot.model.files import write_file
+from graphot.model.text import FONT, printable
 
 if TYPE_CHECKING:
     import graphviz
 
-FONT = "DejaVu Sans"  # It has all of the IPA, and comes with matplotlib.
 PICTURE_FORMATS = ("svg", "pdf", "png")
 DPI = 150
 MOST_PIXELS = 10_000
@@ -50,11 +50,6 @@ _STYLE: Any = {
     "svg.hashsalt": "graphot",
 }
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
-
-
-def printable(text: str) -> str:
-    """Without the control characters that XML and TeX refuse."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f\ufffe\uffff]", " ", text)
 
 
 def label(text: str) -> str:
@@ -131,15 +126,25 @@ class Figure:
 
     @property
     def formats(self) -> tuple[str, ...]:
+        """The endings that its file may have."""
         return PICTURE_FORMATS if hasattr(self.drawing, "savefig") else (*PICTURE_FORMATS, "dot")
 
     def render(self, format: str = "svg") -> bytes:
+        """The content of a file in one of its `formats`.
+
+        >>> figure = graphot.load("devoicing").draw_transducer("SF")
+        >>> figure.render("dot").split()[0]
+        b'digraph'
+        """
         if format not in self.formats:
             raise DataError(f"The name of this picture's file must end in one of .{', .'.join(self.formats)}.")
         return self._graph(format) if "dot" in self.formats else self._plot(format)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """The name's ending chooses SVG, PDF or PNG; or, for a graph, Graphviz source (.dot)."""
+        """The name's ending chooses SVG, PDF or PNG; or, for a graph, Graphviz source (.dot).
+
+        >>> graphot.load("bon").learn().draw_curves().save("curves.png")
+        """
         write_file(path, self.render(Path(path).suffix.lower().lstrip(".")))
 
     def _plot(self, format: str) -> bytes:

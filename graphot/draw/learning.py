@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 
-from graphot.draw.figure import BLUE, COLOURS, GREY, RED, Figure, plot, printable
+from graphot.draw.figure import BLUE, COLOURS, GREY, RED, Figure, plot
 from graphot.learning.results import Learner
-from graphot.model.errors import SettingsError
+from graphot.learning.run import RunRecord
+from graphot.model.errors import SettingsError, suggestion
+from graphot.model.selection import select
+from graphot.model.text import printable
 
 MOST_CURVES = 200
 MOVERS = 12
@@ -62,16 +65,27 @@ def _label_steps(axes: Any) -> None:
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
-def draw_values(learner: Learner, names: Sequence[str], columns: Sequence[int] | None, weighted: bool) -> Figure:
+def draw_values(run: RunRecord, constraints: Iterable[str], learner: int) -> Figure:
+    """A learner's values of the constraints that these names, templates or groups select."""
+    ranking, columns = run.ranking(learner), dict[int, None]()
+    for target in [constraints] if isinstance(constraints, str) else constraints:
+        names = [target] if target in ranking.index else select(run.grammar.written, target, run.grammar.homes)
+        if not (found := [ranking.index[name] for name in names if name in ranking.index]):
+            raise SettingsError(f"The run has no constraint '{target}'.{suggestion(target, ranking.names)}")
+        columns |= dict.fromkeys(found)
+    return _values(run.learner(learner), ranking.names, list(columns) or None, run.settings.weighted)
+
+
+def _values(learner: Learner, names: Sequence[str], columns: Sequence[int] | None, weighted: bool) -> Figure:
     """The values of some constraints over time; by default, of those that went furthest from their start."""
     if learner.snapshots is None or len(learner.snapshots) < 2:
-        hint = " A large run keeps them for its first learners only." * (learner.number > 1)
+        hint = " A large run keeps them for its first learners only." if learner.number > 1 else ""
         raise SettingsError(f"The run has no values over time for learner {learner.number}.{hint}")
     values, steps, title = learner.snapshots, learner.curve[:, 0], f"Learner {learner.number}"
     if columns is None:
         count = len(names) if len(names) <= 20 else MOVERS
         columns = np.argsort(-np.abs(values - values[0]).max(axis=0), kind="stable")[:count].tolist()
-        title += f": the {count} of {len(names):,} constraints that moved most" * (count < len(names))
+        title += f": the {count} of {len(names):,} constraints that moved most" if count < len(names) else ""
     if not 1 <= len(columns) <= MOST_LINES:
         raise SettingsError(f"A picture has room for 1 to {MOST_LINES} constraints, not for {len(columns):,}.")
     columns = sorted(columns, key=lambda column: values[-1, column])

@@ -12,9 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphot.draw.figure import BLUE, GREY, SHADE, Figure, broken, canvas, extent, printable
+from graphot.draw.figure import BLUE, GREY, SHADE, Figure, broken, canvas, extent
 from graphot.graph.paths import Path
+from graphot.learning.run import RunRecord
+from graphot.model.errors import DataError, SettingsError, suggestion
+from graphot.model.text import counted, printable
 
+SANKEYS = 4
 MOST_FORMS = 7
 FULL, GAP, BAND, LINE, SIZE = 1.0, 0.1, 0.6, 0.145, 8
 OTHERS = "other forms"
@@ -72,7 +76,27 @@ def _bands(axes: Any, flows: Counter[tuple[str, str]], sides: Sequence[dict[str,
         right[target] += thickness
 
 
-def draw_sankey(analyses: Sequence[Sequence[Path]], caption: str) -> Figure:
+def draw_sankey(run: RunRecord, form: str | None, to: str | None, successful: bool) -> Figure:
+    """The analyses of the commonest data, among those that have this input and this output."""
+    data, levels, kind = run.result.data, run.grammar.levels, "successful learner" if successful else "learner"
+    learners = [learner for learner in run.learners if learner.paths and (learner.success or not successful)]
+    if not learners:
+        raise SettingsError(f"The run has no {kind}s with analyses to draw.")
+    numbers = sorted(range(len(data)), key=lambda number: -data[number].count)
+    for text, end in ((form, min), (to, max)):
+        if text is not None:
+            ends = {number: (end(data[number].forms), data[number].forms) for number in numbers}
+            spelled = {level: levels[level].canonical(text) for level in {level for level, _ in ends.values()}}
+            numbers = [number for number, (level, forms) in ends.items() if forms[level] == spelled[level]]
+            if not numbers:
+                hint = suggestion(text, {forms[level] for level, forms in ends.values()})
+                raise DataError(f"The run has no such datum with '{text}'.{hint}")
+    analyses = [[learner.paths[number] for learner in learners] for number in numbers[:SANKEYS]]
+    shown = f"; the {SANKEYS} commonest of {len(numbers):,} data" if len(numbers) > SANKEYS else ""
+    return _diagrams(analyses, f"Best parses of {counted(len(learners), kind)}{shown}")
+
+
+def _diagrams(analyses: Sequence[Sequence[Path]], caption: str) -> Figure:
     """A diagram for each datum, from one path for each learner."""
     from matplotlib.patches import Rectangle
 

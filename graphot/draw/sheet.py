@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from graphot.draw.figure import GREY, SHADE, Figure, broken, canvas, extent, printable
+from graphot.draw.figure import GREY, SHADE, Figure, broken, canvas, extent
 from graphot.draw.layout import Layout, lay_out
 from graphot.engine.ranking import Ranking
 from graphot.graph.trellis import Link, Node, form_of, links_in
+from graphot.model.text import printable
 
 FORM, MARK, LINE = 9, 7, 0.17
 CENTRED: Any = {"ha": "center", "va": "center"}

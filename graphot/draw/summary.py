@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from graphot.draw.grid import block, escaped, paragraph
+from graphot.graph.grid import block, escaped, paragraph
 from graphot.learning.results import Result
 from graphot.model.constraints import Home
 from graphot.model.spec import Spec
+from graphot.model.text import some
 
 SHOWN = 8
 
@@ -20,13 +21,11 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return f'<table style="table-layout:auto;margin-left:0">{row("th", headings)}{body}</table>' if body else ""
 
 
-def _some(names: Sequence[str]) -> str:
-    return ",\u2003".join(names[:SHOWN]) + (f" and {len(names) - SHOWN:,} more" if names[SHOWN:] else "")
-
-
 def grammar_summary(spec: Spec) -> str:
     def at(home: Home) -> str:
-        return _some([c.name for c in spec.constraints if c.home == home and c.name not in spec.dropped])
+        return some(
+            [c.name for c in spec.constraints if c.home == home and c.name not in spec.dropped], SHOWN, ",\u2003"
+        )
 
     size = f"{len(spec.levels)} levels, {len(spec.data):,} data"
     size += f", {len(spec.tableaus.forms):,} listed candidates" if spec.tableaus else ""

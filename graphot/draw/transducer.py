@@ -7,21 +7,24 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from graphot.compiled.grammar import CompiledGrammar
 from graphot.draw.figure import GREY, RED, SHADE, Figure, digraph, label, markup
 from graphot.engine.tags import Mark
 from graphot.gen.cascade import Cascade
+from graphot.gen.composer import Composer, seeds_for
 from graphot.gen.machine import END, Machine
 from graphot.model.errors import LimitError, SettingsError
-from graphot.model.levels import Level
-from graphot.model.symbols import EMPTY
+from graphot.model.levels import Level, find_level
+from graphot.model.symbols import EMPTY, Symbol
 
 WHOLE = 40
+DATA_FOR_TRANSDUCER = 20
 MOST_EDGES = 400
 MOST_LINES = 16
 LONG = 16
 
 
-class Move(NamedTuple):
+class Edge(NamedTuple):
     source: int
     target: int
     reads: tuple[str, ...]
@@ -29,12 +32,12 @@ class Move(NamedTuple):
     marks: tuple[str, ...]
 
 
-Edges = dict[tuple[int, int], list[Move]]
+Edges = dict[tuple[int, int], list[Edge]]
 
 
 def _edges(machine: Machine) -> Edges:
     """The moves between each two states. A run of arcs that nothing joins or leaves is one move."""
-    symbols, tags = machine.shop.labels.symbols, machine.shop.legend.tags
+    symbols, tags = machine.builder.labels.symbols, machine.builder.legend.tags
 
     def said(label: int) -> tuple[str, ...]:
         return (symbols[label].spelling,) if label > END else ()
@@ -42,20 +45,20 @@ def _edges(machine: Machine) -> Edges:
     moves = []
     for (source, reads, writes, target), row in zip(machine.arcs.tolist(), machine.tags.rows(), strict=True):
         marks = (tag for tag in map(tags.__getitem__, row) if isinstance(tag, Mark))
-        names = tuple(mark.constraint + f"×{mark.times}" * (mark.times != 1) for mark in marks)
-        moves.append(Move(source, -1 if writes == END else target, said(reads), said(writes), names))
+        names = tuple(mark.constraint if mark.times == 1 else f"{mark.constraint}×{mark.times}" for mark in marks)
+        moves.append(Edge(source, -1 if writes == END else target, said(reads), said(writes), names))
     moves = list(dict.fromkeys(moves))
     entries, exits = Counter(move.target for move in moves), Counter(move.source for move in moves)
     onward = {move.source: move for move in moves if move.source and entries[move.source] == exits[move.source] == 1}
     edges: Edges = {}
     for move in (move for move in moves if move.source not in onward):
         while after := onward.get(move.target):
-            move = Move(move.source, after.target, *(a + b for a, b in zip(move[2:], after[2:], strict=True)))
+            move = Edge(move.source, after.target, *(a + b for a, b in zip(move[2:], after[2:], strict=True)))
         edges.setdefault((move.source, move.target), []).append(move)
     return edges
 
 
-def _label(moves: Sequence[Move], above: Level, below: Level) -> str:
+def _label(moves: Sequence[Edge], above: Level, below: Level) -> str:
     """Symbols that are copied share a line; every change has its own."""
 
     def spelled(symbols: tuple[str, ...], level: Level) -> str:
@@ -79,7 +82,24 @@ def _label(moves: Sequence[Move], above: Level, below: Level) -> str:
     return f"<{'<br/>'.join(lines)}>"
 
 
-def draw_transducer(cascade: Cascade, level: int, step: int | None) -> Figure:
+def draw_transducer(grammar: CompiledGrammar, level: str, form: str | None, step: int | None) -> Figure:
+    """The sub-GEN into a level, or one step of it, for the symbols of an input or else of the data."""
+    spec = grammar.spec
+    if spec.tableaus:
+        raise SettingsError(f"The candidates of {spec.name} are listed, so it has no transducers.")
+    if not (index := find_level(spec.levels, level.rpartition("=>")[2].strip())):
+        raise SettingsError(f"No sub-GEN leads to {level}, which is the first level.")
+    inputs = spec.known_inputs() if form is None else [form]
+    inputs = inputs[:1] if len(inputs) > DATA_FOR_TRANSDUCER else inputs
+    seeds = seeds_for(spec, [grammar.request(text) for text in inputs])
+    if form is None and spec.levels[0].kind == "segments":
+        seeds.setdefault(0, set()).update(map(Symbol, spec.levels[0].inventory.segments))
+    if not seeds:
+        raise SettingsError("A transducer is built for the symbols of an input, and there are no data: name one.")
+    return _sub_gen(Composer(spec, seeds).cascade, index, step)
+
+
+def _sub_gen(cascade: Cascade, level: int, step: int | None) -> Figure:
     """The sub-GEN into a level; or its steps one under another, where their composition would be illegible."""
     above, below = cascade.spec.levels[level - 1 : level + 1]
     stages, title = cascade.steps(level), f"{above.name} => {below.name}"

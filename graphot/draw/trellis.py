@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 import networkx as nx
 
+from graphot.compiled.contest import Contest, Rival
 from graphot.draw.figure import BLUE, PALE, RED, Figure
 from graphot.draw.sheet import PLAIN, Look, Panel, Sheet
 from graphot.engine.costs import best_first
 from graphot.engine.ranking import Ranking
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.trellis import Link, Node, lattice_of, links_in, links_of, trellis_of
-from graphot.model.errors import DataError, NoPathError, SettingsError
+from graphot.model.errors import DataError, GraphotError, NoPathError, SettingsError
+from graphot.model.text import counted
 
 EDGES = 60
 BEST = 8
 MOST_BEST = 100
 PANELS = 8
+SHOWN_EDGES = 20_000
 
 GONE = Look(0, PALE, "#AAAAAA", dashed=True)
 STRUCK = Look(1, RED, RED, 1, dashed=True, meaning="eliminated in this step")
@@ -26,6 +31,42 @@ PRODUCED = Look(3, RED, width=2, dashed=True, meaning="produced")
 CHOSEN = Look(4, BLUE, width=2)
 PARSED = CHOSEN._replace(meaning="parsed")
 SHARED = Look(5, "black", width=2, meaning="produced and parsed")
+
+
+class Trellis(nx.DiGraph):
+    """Nodes are (level, form). Nodes and edges have `violations`, a dict of marks by constraint.
+
+    Where several derivations link two forms, the edge's `alternatives` lists the marks of the others.
+    Where the ways on from a form depend on how it was reached (as with listed candidates, or roles that are not
+    written), it has further nodes, named `form №2` and so on.
+    `graph` holds the `levels` in order with their `brackets`, the true number of `candidates`, and whether the
+    trellis is `complete` or only the part with the best paths.
+    """
+
+    def draw(self, best: int | None = None) -> Figure:
+        """Its marks, and its optimal paths under the ranking that it was made with. If it is large, the `best` ones.
+
+        >>> graphot.load("bon").trellis("good actor").draw(best=2).save("best.svg")
+        """
+        return draw_trellis(self, self.graph.get("ranking"), best)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        try:
+            picture = self.draw()._repr_mimebundle_() if 0 < self.number_of_edges() <= SHOWN_EDGES else {}
+        except GraphotError as error:
+            picture = {"text/plain": str(error)}
+        return picture | {"text/plain": f"{self!r}\n{picture.get('text/plain', '')}".strip()}
+
+    def __repr__(self) -> str:
+        forms = Counter(node[0] for node in self if isinstance(node, tuple))
+        sizes = ", ".join(f"{forms[level]:,} {level}" for level in self.graph.get("levels", forms))
+        part = "" if self.graph.get("complete", True) else f"; the best of {self.graph['candidates']:,} candidates"
+        return f"<Trellis: {sizes or 'no'} forms; {self.number_of_edges():,} edges{part}>"
+
+
+def _trellis_of(contest: Contest, best: int | None) -> nx.DiGraph:
+    """All of a small trellis, or else the part with the `best` paths."""
+    return contest.trellis(0 if best else EDGES, checked_best(best))
 
 
 def _evaluated(trellis: nx.DiGraph, ranking: Ranking) -> Evaluation:
@@ -80,11 +121,16 @@ def draw_trellis(trellis: nx.DiGraph, ranking: Ranking | None, best: int | None 
     return Sheet(trellis, ranking).figure([panel], _partial(trellis))
 
 
-def draw_elimination(trellis: nx.DiGraph, evaluation: Evaluation, step: int | None, best: int | None) -> Figure:
+def draw_contest(contest: Contest, best: int | None) -> Figure:
+    return draw_trellis(_trellis_of(contest, best), contest.whole.ranking, best)
+
+
+def draw_elimination(contest: Contest, step: int | None, best: int | None) -> Figure:
     """Figures 4.4 to 4.9: a panel for each round, or for one `step` (0 is the start).
 
     The trellis holds a winner, so a path in it survives a round there just if it does among all candidates.
     """
+    trellis, evaluation = _trellis_of(contest, best), contest.whole
     ranking, rounds = evaluation.ranking, list(evaluation.elimination())
     if step is not None and not 0 <= step <= len(rounds):
         raise SettingsError(f"There is no step {step}: this elimination has steps 0 to {len(rounds)}.")
@@ -92,12 +138,12 @@ def draw_elimination(trellis: nx.DiGraph, evaluation: Evaluation, step: int | No
     shown, sheet = _evaluated(trellis, ranking), Sheet(trellis, ranking, key=True)
     alive = [links_of(shown.lattice, shown.levels)]
     after = {name: links_of(r.survivors, shown.levels) for r in shown.elimination() for name in r.constraints}
-    captions = [f"At the start: {_paths(evaluation.candidates)}"]
+    captions = [f"At the start: {counted(evaluation.candidates, 'path')}"]
     for number, round_ in enumerate(rounds, 1):
         alive.append(next((after[name] for name in round_.constraints if name in after), alive[-1]))
         names = round_.constraints
         what = ", ".join(names) if len(names) <= 3 else f"{len(names)} constraints together"
-        captions.append(f"Step {number}, {what}: {_paths(round_.paths)} left")
+        captions.append(f"Step {number}, {what}: {counted(round_.paths, 'path')} left")
     steps = list(range(1, len(alive))) or [0] if step is None else [step]
     if len(steps) > PANELS:
         steps = [n for n in steps if alive[n] != alive[n - 1] or n == len(rounds)][-PANELS:]
@@ -110,12 +156,9 @@ def draw_elimination(trellis: nx.DiGraph, evaluation: Evaluation, step: int | No
     return sheet.figure(panels, _partial(trellis))
 
 
-def _paths(count: int) -> str:
-    return f"{count:,} path{'s' * (count != 1)}"
-
-
-def draw_parse(trellis: nx.DiGraph, production: Evaluation, parse: Evaluation, best: int | None) -> Figure:
+def draw_parse(contest: Contest, rival: Rival, best: int | None) -> Figure:
     """Figure 4.11: the path that a learner produces, the one that she finds for the datum, and what she would move."""
+    trellis, production, parse = _trellis_of(contest, best), contest.whole, contest.part(rival)
     right = parse.winners[0] in production.winners
     listed = trellis.graph.get("listed", False)
     pair = [parse if right else production, parse]

@@ -58,8 +58,7 @@ def best_first(lattice: Lattice, ranking: Ranking) -> Iterator[tuple[int, ...]]:
 
 def _units(lattice: Lattice, ranking: Ranking) -> dict[str, int]:
     """What a mark of each constraint costs, such that a higher tier or stratum outweighs all below it."""
-    tags = lattice.legend.tags
-    used = {tag.constraint for tag in map(tags.__getitem__, set(lattice.tags.items.tolist())) if isinstance(tag, Mark)}
+    used = {mark.constraint for mark in lattice.marks()}
     groups: dict[tuple[int, float], dict[str, int]] = {}
     for name in used & ranking.index.keys():
         stratum, value = int(ranking.strata[ranking.index[name]]), float(ranking.values[ranking.index[name]])

@@ -14,7 +14,6 @@ import numpy as np
 from graphot.engine.jit import inlined, routine, signed, unsigned
 from graphot.engine.packing import Pack
 from graphot.engine.places import find_places
-from graphot.engine.vectors import WIDE, weighted_sums
 from graphot.model.settings import DECISIONS
 
 OT, HG, LINEAR_OT, POSITIVE_HG, EXPONENTIAL_HG, MAXENT, EXPONENTIAL_MAXENT = range(len(DECISIONS))
@@ -31,8 +30,11 @@ CONSTRAINT = np.dtype(
 )
 """A learner's constraint. The engine reads `disharmony` and `stratum`; the rest is for learning."""
 
+IGNORED = -1
+"""The stratum of a constraint that plays no part."""
 
-class Judge(NamedTuple):
+
+class DecisionRule(NamedTuple):
     """How to decide. Under OT, constraints with a disharmony at or below `floor` are ignored."""
 
     decision: int = OT
@@ -40,7 +42,7 @@ class Judge(NamedTuple):
     floor: float = -math.inf
 
 
-class Work(NamedTuple):
+class Workspace(NamedTuple):
     """Room for evaluating any lattice of a pack. The result is `alive`: arcs in order, each leaving its `origin`."""
 
     alive: np.ndarray
@@ -51,7 +53,6 @@ class Work(NamedTuple):
     log_mass: np.ndarray
     live: np.ndarray
     member: np.ndarray
-    weighed: np.ndarray
     place: np.ndarray
     height: np.ndarray
     radix: np.ndarray
@@ -59,18 +60,18 @@ class Work(NamedTuple):
     weight: np.ndarray
 
     @classmethod
-    def sized_for(cls, pack: Pack) -> "Work":
+    def sized_for(cls, pack: Pack) -> "Workspace":
         def room(part: str, kind: type) -> np.ndarray:
             # The spare room keeps two threads' arrays off one cache line.
             return np.zeros(np.diff(pack.extents[part]).max() + 64, kind)
 
         by_arc = room("arc", np.uint32), room("arc", np.uint32), room("arc", float)
-        by_column = *(room("column", np.uint32) for _ in range(3)), *(room("column", float) for _ in range(4))
+        by_column = *(room("column", np.uint32) for _ in range(2)), *(room("column", float) for _ in range(4))
         by_state = room("state", float), room("state", float), room("state", np.bool_)
         return cls(*by_arc, room("bundle", float), *by_state, *by_column)
 
 
-class Part(NamedTuple):
+class PackedLattice(NamedTuple):
     """One lattice of a pack."""
 
     first_arcs: np.ndarray
@@ -82,9 +83,9 @@ class Part(NamedTuple):
 
 
 @inlined
-def part_of(pack: Pack, lattice: int) -> Part:
+def lattice_in(pack: Pack, lattice: int) -> PackedLattice:
     at, end = pack.extents[lattice], pack.extents[lattice + 1]
-    return Part(
+    return PackedLattice(
         pack.first_arcs[at.state : end.state],
         pack.arcs[at.arc : end.arc],
         pack.lasts[at.arc : end.arc],
@@ -95,24 +96,24 @@ def part_of(pack: Pack, lattice: int) -> Part:
 
 
 @inlined
-def eliminate(part: Part, constraints: np.ndarray, judge: Judge, work: Work) -> int:
+def eliminate(part: PackedLattice, constraints: np.ndarray, rule: DecisionRule, work: Workspace) -> int:
     """Leave the arcs of all optimal paths in `work.alive`, and return their number."""
     alive = stratum = top = count = signed(0)
-    strata = judge.strata if len(part.arcs) >= len(part.first_arcs) else 0  # A single path needs no judging.
+    strata = rule.strata if len(part.arcs) >= len(part.first_arcs) else 0  # A single path needs no judging.
     while top < count or stratum < strata:
         if top == count:
-            count, top = _gather(part, constraints, stratum, judge.floor, work), 0
+            count, top = _gather(part, constraints, stratum, rule.floor, work), 0
             stratum += 1
             if not count:
                 continue
-            if judge.decision == OT or _is_exponential(judge.decision):
+            if rule.decision == OT or _is_exponential(rule.decision):
                 find_places(work.height, count, work.place, work.unit)
-            for index in range(count if judge.decision == OT else 0):
+            for index in range(count if rule.decision == OT else 0):
                 work.radix[work.place[index]] += part.columns[work.member[index]].reach
-        if judge.decision == OT:
+        if rule.decision == OT:
             top, slack = _weigh_by_rank(top, count, EXACT if alive or not len(part.cells) else SIEVE, work), 0.0
         else:
-            top, slack = _weigh_by_value(part, judge.decision, top, count, work)
+            top, slack = _weigh_by_value(part, rule.decision, top, count, work)
         alive = prune_again(part, alive, slack, work) if alive else prune(part, slack, work)
         if is_one_path(work.origin, alive):
             break
@@ -120,7 +121,7 @@ def eliminate(part: Part, constraints: np.ndarray, judge: Judge, work: Work) -> 
 
 
 @inlined
-def _gather(part: Part, constraints: np.ndarray, stratum: int, floor: float, work: Work) -> int:
+def _gather(part: PackedLattice, constraints: np.ndarray, stratum: int, floor: float, work: Workspace) -> int:
     """List a stratum's columns. All others get no weight."""
     count = unsigned(0)
     for column in range(len(part.columns)):
@@ -132,7 +133,7 @@ def _gather(part: Part, constraints: np.ndarray, stratum: int, floor: float, wor
 
 
 @inlined
-def _weigh_by_rank(top: int, count: int, most: float, work: Work) -> int:
+def _weigh_by_rank(top: int, count: int, most: float, work: Workspace) -> int:
     """Weigh as many places from `top` down as sums up to `most` keep apart, and return the first that is left."""
     end, size = top + 1, work.radix[unsigned(top)]
     while end < count and size * work.radix[unsigned(end)] <= most:
@@ -164,7 +165,7 @@ def weight_of(decision: int, disharmony: float) -> float:
 
 
 @inlined
-def _weigh_by_value(part: Part, decision: int, top: int, count: int, work: Work) -> tuple[int, float]:
+def _weigh_by_value(part: PackedLattice, decision: int, top: int, count: int, work: Workspace) -> tuple[int, float]:
     """Weigh a stratum, and return the first place that is left and the difference in cost that counts as a tie.
 
     Exponential weights can be too far apart for one sum, so the much smaller ones get another round.
@@ -186,7 +187,7 @@ def _weigh_by_value(part: Part, decision: int, top: int, count: int, work: Work)
 
 
 @inlined
-def price(part: Part, work: Work) -> None:
+def price(part: PackedLattice, work: Workspace) -> None:
     """The cost of every bundle under `work.weight`."""
     work.cost[0] = 0.0
     for index in range(unsigned(1), unsigned(len(part.bundles))):
@@ -195,20 +196,22 @@ def price(part: Part, work: Work) -> None:
 
 
 @routine
-def _price_cells(part: Part, work: Work) -> None:
+def _price_cells(part: PackedLattice, work: Workspace) -> None:
     """The same for the arcs' own bundles, from the columns that have a weight."""
-    width, weighed = len(part.cells) // len(part.columns), unsigned(0)
+    count, sums = unsigned(len(part.arcs)), work.share
+    for arc in range(count):
+        sums[arc] = 0.0
     for column in range(len(part.columns)):
-        work.weighed[weighed] = column
-        weighed += unsigned(work.weight[column] != 0)
-    for first in range(0, width, WIDE):
-        weighted_sums(part.cells, width, first, work.weighed, signed(weighed), work.weight, work.share)
-    for arc in range(len(part.arcs)):
-        work.cost[part.arcs[arc].bundle] = work.share[arc]
+        weight, first = work.weight[column], unsigned(column) * count
+        if weight != 0:
+            for arc in range(count):
+                sums[arc] += weight * part.cells[first + arc]
+    for arc in range(count):
+        work.cost[part.arcs[arc].bundle] = sums[arc]
 
 
 @inlined
-def prune(part: Part, slack: float, work: Work) -> int:
+def prune(part: PackedLattice, slack: float, work: Workspace) -> int:
     """Keep the arcs that cost at most `slack` more than the best way on. Only a first round looks at every arc."""
     first, arcs, cost, to_go, live = part.first_arcs, part.arcs, work.cost, work.to_go, work.live
     if len(part.cells):
@@ -239,7 +242,7 @@ def prune(part: Part, slack: float, work: Work) -> int:
 
 
 @inlined
-def prune_again(part: Part, alive: int, slack: float, work: Work) -> int:
+def prune_again(part: PackedLattice, alive: int, slack: float, work: Workspace) -> int:
     """A later round, which prices only the few survivors."""
     state = -1
     for index in range(alive - 1, -1, -1):
@@ -263,7 +266,7 @@ def prune_again(part: Part, alive: int, slack: float, work: Work) -> int:
 
 
 @inlined
-def _keep_all(part: Part, work: Work) -> int:
+def _keep_all(part: PackedLattice, work: Workspace) -> int:
     for state in range(len(part.first_arcs) - 1):
         for arc in range(part.first_arcs[state], part.first_arcs[state + 1]):
             work.alive[arc], work.origin[arc] = arc, state

@@ -2,10 +2,8 @@
 
 import hashlib
 import logging
-import sys
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +12,7 @@ import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache, NullCache
 
-from graphot.model.cache import cache_folder
+from graphot.model.cache import cache_folder, package_sources
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,12 +23,8 @@ unsigned: Any = np.uint64
 
 def _kernel_folder() -> Path | None:
     """numba misses an edit to a callee in another file, so the folder is named after all files with kernels."""
-    package = Path(__file__).parents[1]
-    sources = (path.read_bytes() for layer in ("engine", "learning") for path in sorted(package.glob(f"{layer}/*.py")))
-    digest = hashlib.sha256(
-        b"".join(source for source in sources if b"engine.jit import" in source or b"@intrinsic" in source)
-    )
-    digest.update((package / "model" / "settings.py").read_bytes())
+    sources = [source for source in package_sources() if b"engine.jit import" in source or b"\nDECISIONS = " in source]
+    digest = hashlib.sha256(b"".join(sources) + repr(numba.config.BOUNDSCHECK).encode())
     return cache_folder(f"kernels-{digest.hexdigest()[:16]}")
 
 
@@ -47,17 +41,6 @@ class _Announcer(event.Listener):
         pass
 
 
-def _spare_blas() -> None:
-    """numba loads scipy's BLAS only to see whether it is there, which costs a fifth of a second and 30 MB."""
-    if (blas := "scipy.linalg.cython_blas") not in sys.modules:
-        sys.modules[blas] = None  # type: ignore[assignment]
-        try:
-            import_module("numba.np.arraymath")
-        finally:
-            del sys.modules[blas]
-
-
-_spare_blas()
 _FOLDER = _kernel_folder()
 event.register("numba:compile", _Announcer())
 

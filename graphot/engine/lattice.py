@@ -9,7 +9,7 @@ import numpy as np
 
 from graphot.engine.jit import kernel
 from graphot.engine.ragged import Ragged, offsets
-from graphot.engine.tags import Legend
+from graphot.engine.tags import Legend, Mark
 
 FEW_ENTRIES = 4
 
@@ -91,6 +91,11 @@ class Lattice:
     @property
     def final(self) -> int:
         return int(self.sources[-1]) + 1
+
+    def marks(self) -> list[Mark]:
+        """The different marks that its arcs have."""
+        tags = map(self.legend.tags.__getitem__, np.unique(self.tags.items).tolist())
+        return [tag for tag in tags if isinstance(tag, Mark)]
 
     def only(self, arcs: np.ndarray) -> Lattice:
         """The part with these arcs, which must all lie on paths made of them."""

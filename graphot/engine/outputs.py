@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.elimination import Work
+from graphot.engine.elimination import Workspace
 from graphot.engine.jit import kernel
 from graphot.engine.lattice import Lattice
 from graphot.engine.packing import Pack
@@ -51,9 +51,9 @@ class Speller(NamedTuple):
 class Outputs:
     """The noiseless distribution over a packed lattice. The pack numbers its constraints as the ranking does."""
 
-    def __init__(self, pack: Pack, lattice: int, ranking: Ranking, work: Work | None = None) -> None:
-        work = work or Work.sized_for(pack)
-        alive = arc_chances(pack, lattice, ranking.records(), ranking.judge, work)
+    def __init__(self, pack: Pack, lattice: int, ranking: Ranking, work: Workspace | None = None) -> None:
+        work = work or Workspace.sized_for(pack)
+        alive = arc_chances(pack, lattice, ranking.records(), ranking.rule, work)
         self._pack, self._lattice = pack, lattice
         self._arcs, self._origins = work.alive[:alive].astype(np.int64), work.origin[:alive].astype(np.int64)
         self._chances = work.share[:alive].copy()
@@ -63,7 +63,7 @@ class Outputs:
     @cached_property
     def _speller(self) -> tuple[Speller, np.ndarray]:
         """With the letter that each of its numbers stands for. An arc's inner states come just after its origin."""
-        (at, end), said = self._pack.extents[self._lattice : self._lattice + 2], said_in(self._pack, self._lattice)
+        (at, end), said = self._pack.extents[self._lattice : self._lattice + 2], letters_in(self._pack, self._lattice)
         lengths, targets = said.sizes()[self._arcs], self._pack.arcs["target"][at["arc"] + self._arcs]
         sizes = np.maximum(lengths, 1)
         inner = offsets(sizes - 1)
@@ -137,11 +137,11 @@ class _Beginning(NamedTuple):
     masses: np.ndarray
 
 
-def said_in(pack: Pack, lattice: int) -> Ragged:
+def letters_in(pack: Pack, lattice: int) -> Ragged:
     """The letters of each of a lattice's arcs."""
     at, end = pack.extents[lattice : lattice + 2]
-    starts = np.append(0, pack.said_ends[at["arc"] : end["arc"]]).astype(np.int64)
-    return Ragged(starts, pack.said[at["said"] : end["said"]])
+    starts = np.append(0, pack.letter_ends[at["arc"] : end["arc"]]).astype(np.int64)
+    return Ragged(starts, pack.letters[at["letter"] : end["letter"]])
 
 
 def spelling(lattice: Lattice, said: Ragged, letters: Letters) -> Lattice | None:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from graphot.engine.jit import kernel
 from graphot.engine.lattice import Lattice
-from graphot.engine.vectors import WIDE
+from graphot.engine.tags import NO_LEVEL, Legend, Mark
 
-EXTENT = np.dtype([(name, np.int64) for name in ("state", "arc", "bundle", "column", "said", "cell")])
+EXTENT = np.dtype([(name, np.int64) for name in ("state", "arc", "bundle", "column", "letter", "cell")])
 ARC = np.dtype([("target", np.uint32), ("bundle", np.uint32)])
 BUNDLE = np.dtype([("parent", np.uint32), ("column", np.uint32), ("times", np.float32)])
 COLUMN = np.dtype([("constraint", np.uint32), ("reach", np.uint32)])
 
-# Cells are added up in vector registers, so several of them cost what one bundle does.
+# Cells are added up in order, which a processor does several at a time, so that many cost what one bundle does.
+WIDE = 16
 CELLS_A_BUNDLE = 8
 
 
@@ -26,7 +28,7 @@ class Pack(NamedTuple):
     `columns` are the constraints that it violates, each with a bound (`reach`) on how far two paths can differ.
     A bundle is a set of marks: its parent's and a few more, so that one addition gives its cost. Bundle 0 is empty.
     `lasts` flags each state's last arc.
-    `said` has the letters of the level on which the lattice's answers are compared; an arc's part ends at its `said_ends`.
+    `letters` spell the level on which the lattice's answers are compared; an arc's part ends at its `letter_ends`.
     A lattice whose arcs share few marks, as a large tableau's do, also has `cells`: each column's marks on every arc.
     `log_counts` has the log of each lattice's number of paths.
     """
@@ -37,22 +39,22 @@ class Pack(NamedTuple):
     lasts: np.ndarray
     bundles: np.ndarray
     columns: np.ndarray
-    said_ends: np.ndarray
-    said: np.ndarray
+    letter_ends: np.ndarray
+    letters: np.ndarray
     cells: np.ndarray
     log_counts: np.ndarray
 
     @classmethod
-    def of(cls, lattice: Lattice, answer: int = -2) -> Pack:
+    def of(cls, lattice: Lattice, answer: int | None = None) -> Pack:
         """One lattice, whose constraints have its legend's numbers. `answer` is the level to spell."""
         table, tags, count = lattice.legend.table(), lattice.tags, len(lattice)
-        said_ends, said = np.empty(count, np.uint32), np.empty(len(tags.items), np.int32)
+        letter_ends, letters = np.empty(count, np.uint32), np.empty(len(tags.items), np.int32)
         mark_starts, marks = np.empty(count + 1, np.int64), np.empty(len(tags.items), np.int32)
-        _separate(*tags, table, answer, said_ends, said, mark_starts, marks)
-        marks, said = marks[: mark_starts[-1]], said[: said_ends[-1]]
-        if len(said):
-            letters = lattice.legend.spellings().taken(said)
-            said_ends, said = letters.starts[said_ends].astype(np.uint32), letters.items
+        _separate(*tags, table, NO_LEVEL if answer is None else answer, letter_ends, letters, mark_starts, marks)
+        marks, letters = marks[: mark_starts[-1]], letters[: letter_ends[-1]]
+        if len(letters):
+            starts, letters = lattice.legend.spellings().taken(letters)
+            letter_ends = starts[letter_ends].astype(np.uint32)
 
         # Common marks come first in each arc's list, so that lists share their beginnings.
         uses = np.bincount(marks)
@@ -77,17 +79,34 @@ class Pack(NamedTuple):
 
         cells = np.zeros(0, np.float32)
         if count >= WIDE and count * len(columns) <= CELLS_A_BUNDLE * made:
-            width = -(-count // WIDE) * WIDE
             owners = np.repeat(np.arange(count), np.diff(mark_starts))
-            places = np.searchsorted(constraints, table["constraint"][marks]) * width + owners
-            cells = np.bincount(places, table["times"][marks], len(columns) * width).astype(np.float32)
+            places = np.searchsorted(constraints, table["constraint"][marks]) * count + owners
+            cells = np.bincount(places, table["times"][marks], len(columns) * count).astype(np.float32)
 
         log_count = np.log([_count(lattice.sources, arcs, np.zeros(lattice.final + 1))])
         first_arcs = np.searchsorted(lattice.sources, np.arange(lattice.final + 1)).astype(np.uint32)
-        extents = np.array([(0,) * 6, (len(first_arcs), count, made, len(columns), len(said), cells.size)], EXTENT)
+        extents = np.array([(0,) * 6, (len(first_arcs), count, made, len(columns), len(letters), cells.size)], EXTENT)
         lasts = np.zeros(count, np.uint8)
         lasts[first_arcs[1:] - 1] = 1
-        return cls(extents, first_arcs, arcs, lasts, bundles[:made].copy(), columns, said_ends, said, cells, log_count)
+        return cls(
+            extents, first_arcs, arcs, lasts, bundles[:made].copy(), columns, letter_ends, letters, cells, log_count
+        )
+
+    def constraints(self, legend: Legend) -> list[str]:
+        """The constraints that have a mark in it, while it still has its legend's numbers."""
+        names = list(legend.constraints)
+        return [names[number] for number in np.unique(self.columns["constraint"]).tolist()]
+
+    def marks(self, legend: Legend) -> list[Mark]:
+        """The legend's marks for those constraints."""
+        met = np.flatnonzero(np.isin(legend.table()["constraint"], self.columns["constraint"])).tolist()
+        return [tag for tag in map(legend.tags.__getitem__, met) if isinstance(tag, Mark)]
+
+    def renumber(self, legend: Legend, names: Iterable[str]) -> None:
+        """Number its constraints as these names are, in place of the legend's."""
+        index = {name: number for number, name in enumerate(names)}
+        numbers = np.array([index.get(name, 0) for name in legend.constraints], int)
+        self.columns["constraint"] = numbers[self.columns["constraint"]]
 
 
 class Packer:
@@ -101,7 +120,7 @@ class Packer:
     def __len__(self) -> int:
         return len(self._ends) - 1
 
-    def add(self, lattice: Lattice, answer: int = -2) -> int:
+    def add(self, lattice: Lattice, answer: int | None = None) -> int:
         """Returns the lattice's number in the pack."""
         extents, *arrays = Pack.of(lattice, answer)
         self._ends.append(tuple(map(operator.add, self._ends[-1], extents[1].item())))
@@ -120,22 +139,22 @@ def _separate(
     tags: np.ndarray,
     table: np.ndarray,
     answer: int,
-    said_ends: np.ndarray,
-    said: np.ndarray,
+    letter_ends: np.ndarray,
+    letters: np.ndarray,
     mark_starts: np.ndarray,
     marks: np.ndarray,
 ) -> None:
     spoken = marked = mark_starts[0] = 0
-    for arc in range(len(said_ends)):
+    for arc in range(len(letter_ends)):
         for index in range(starts[arc], starts[arc + 1]):
             tag = table[tags[index]]
             if tag.constraint >= 0:
                 marks[marked] = tags[index]
                 marked += 1
-            elif tag.level == answer:
-                said[spoken] = tag.spelling
+            elif tag.level == answer != NO_LEVEL:
+                letters[spoken] = tag.spelling
                 spoken += 1
-        said_ends[arc], mark_starts[arc + 1] = spoken, marked
+        letter_ends[arc], mark_starts[arc + 1] = spoken, marked
 
 
 @kernel

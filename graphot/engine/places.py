@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from graphot.engine.jit import inlined, routine
-from graphot.engine.vectors import LANES, count_higher
+from graphot.engine.jit import inlined, routine, unsigned
 
 FEW = 512
 
 
 @inlined
 def find_places(heights: np.ndarray, count: int, places: np.ndarray, spare: np.ndarray) -> None:
-    """The arrays need room for LANES more than `count`. For all but very many, comparing every pair beats sorting."""
+    """For all but very many, comparing every pair beats sorting."""
     if count > FEW:
         _by_sorting(heights, count, places, spare)
     else:
-        for first in range(0, count, LANES):
-            count_higher(heights, count, first, places)
+        for one in range(unsigned(count)):
+            higher = 0
+            for other in range(unsigned(count)):
+                higher += heights[other] > heights[one]
+            places[one] = higher
 
 
 @routine

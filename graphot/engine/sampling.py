@@ -8,12 +8,12 @@ from graphot.engine.elimination import (
     EXPONENTIAL_MAXENT,
     MAXENT,
     ROUNDING,
-    Judge,
-    Part,
-    Work,
+    DecisionRule,
+    PackedLattice,
+    Workspace,
     eliminate,
     is_one_path,
-    part_of,
+    lattice_in,
     price,
     prune,
     prune_again,
@@ -30,7 +30,7 @@ HUGE = 20.0
 
 @pasted
 def distribute(
-    pack: Pack, lattice: int, constraints: np.ndarray, judge: Judge, temperature: float, work: Work
+    pack: Pack, lattice: int, constraints: np.ndarray, rule: DecisionRule, temperature: float, work: Workspace
 ) -> tuple[int, float]:
     """Leave the paths that can be chosen in `work.alive`; return the number of arcs and the log of the paths' mass.
 
@@ -38,11 +38,11 @@ def distribute(
     `work.share` is the chance of taking each arc from its origin, and `work.log_mass[0]` minus the log of a cheapest
     path's chance.
     """
-    part = part_of(pack, lattice)
+    part = lattice_in(pack, lattice)
     if temperature:
-        alive = _likely(part, pack.log_counts[lattice], constraints, judge.decision, temperature, work)
+        alive = _likely(part, pack.log_counts[lattice], constraints, rule.decision, temperature, work)
     else:
-        alive = eliminate(part, constraints, judge, work)
+        alive = eliminate(part, constraints, rule, work)
         if is_one_path(work.origin, alive):
             for index in range(alive):
                 work.share[index] = 1.0
@@ -53,7 +53,7 @@ def distribute(
 
 @routine
 def _likely(
-    part: Part, log_count: float, constraints: np.ndarray, decision: int, temperature: float, work: Work
+    part: PackedLattice, log_count: float, constraints: np.ndarray, decision: int, temperature: float, work: Workspace
 ) -> int:
     """Drop the arcs that all paths together could not give a share that a float would notice.
 
@@ -78,7 +78,7 @@ def _likely(
 
 
 @inlined
-def _peak(part: Part, constraints: np.ndarray, ceiling: float) -> float:
+def _peak(part: PackedLattice, constraints: np.ndarray, ceiling: float) -> float:
     peak = -math.inf
     for column in range(len(part.columns)):
         if peak < constraints[part.columns[column].constraint].disharmony < ceiling:
@@ -87,7 +87,7 @@ def _peak(part: Part, constraints: np.ndarray, ceiling: float) -> float:
 
 
 @routine
-def _normalize(part: Part, alive: int, priced: bool, work: Work) -> float:
+def _normalize(part: PackedLattice, alive: int, priced: bool, work: Workspace) -> float:
     """Each state keeps its cheapest cost apart from the log of its mass relative to that, so that neither large
     weights nor large counts leave the range or swallow the other."""
     share, to_go, log_mass = work.share, work.to_go, work.log_mass
@@ -118,12 +118,12 @@ def _normalize(part: Part, alive: int, priced: bool, work: Work) -> float:
 
 
 @inlined
-def temperature_of(judge: Judge) -> float:
-    return 1.0 if judge.decision >= MAXENT else 0.0
+def temperature_of(rule: DecisionRule) -> float:
+    return 1.0 if rule.decision >= MAXENT else 0.0
 
 
 @inlined
-def choose(arcs: np.ndarray, alive: int, work: Work, rng: np.ndarray) -> int:
+def choose(arcs: np.ndarray, alive: int, work: Workspace, rng: np.ndarray) -> int:
     """Draw one path from a distribution, leave its arcs in `work.alive`, and return their number."""
     state = length = index = 0
     while index < alive:
@@ -141,20 +141,20 @@ def choose(arcs: np.ndarray, alive: int, work: Work, rng: np.ndarray) -> int:
 
 
 @inlined
-def says(pack: Pack, lattice: int, path: np.ndarray, length: int, form: np.ndarray) -> bool:
+def spells(pack: Pack, lattice: int, path: np.ndarray, length: int, form: np.ndarray) -> bool:
     """Whether a path spells this form."""
     at, position = pack.extents[lattice], 0
     for step in range(length):
         arc = at.arc + path[step]
-        for index in range(signed(pack.said_ends[arc - 1]) if path[step] else 0, signed(pack.said_ends[arc])):
-            if position == len(form) or pack.said[at.said + index] != form[position]:
+        for index in range(signed(pack.letter_ends[arc - 1]) if path[step] else 0, signed(pack.letter_ends[arc])):
+            if position == len(form) or pack.letters[at.letter + index] != form[position]:
                 return False
             position += 1
     return position == len(form)
 
 
 @inlined
-def mean_marks(part: Part, alive: int, work: Work) -> None:
+def mean_marks(part: PackedLattice, alive: int, work: Workspace) -> None:
     """Leave each column's expected number of marks under a distribution in `work.weight`."""
     flow, carried = work.to_go, work.cost
     for state in range(len(part.first_arcs)):
@@ -179,24 +179,24 @@ def optimal_arcs(
     pack: Pack,
     lattices: np.ndarray,
     constraints: np.ndarray,
-    judge: Judge,
-    work: Work,
+    rule: DecisionRule,
+    work: Workspace,
     starts: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """The arcs of all optimal paths of each lattice, as ragged rows."""
     starts[0] = 0
     for row in range(len(lattices)):
-        alive = eliminate(part_of(pack, lattices[row]), constraints, judge, work)
+        alive = eliminate(lattice_in(pack, lattices[row]), constraints, rule, work)
         for index in range(alive):
             out[starts[row] + index] = work.alive[index]
         starts[row + 1] = starts[row] + alive
 
 
 @kernel
-def arc_chances(pack: Pack, lattice: int, constraints: np.ndarray, judge: Judge, work: Work) -> int:
+def arc_chances(pack: Pack, lattice: int, constraints: np.ndarray, rule: DecisionRule, work: Workspace) -> int:
     """`distribute` without noise, for Python."""
-    return distribute(pack, lattice, constraints, judge, temperature_of(judge), work)[0]
+    return distribute(pack, lattice, constraints, rule, temperature_of(rule), work)[0]
 
 
 @kernel
@@ -205,14 +205,14 @@ def expectations(
     lattices: np.ndarray,
     amounts: np.ndarray,
     constraints: np.ndarray,
-    work: Work,
+    work: Workspace,
     log_masses: np.ndarray,
     marks: np.ndarray,
 ) -> None:
     """For MaxEnt: each lattice's log partition sum, and its expected marks times its amount, added to `marks`."""
     for row in range(len(lattices)):
-        part, judge = part_of(pack, lattices[row]), Judge(MAXENT, 1, -math.inf)
-        alive, log_masses[row] = distribute(pack, lattices[row], constraints, judge, 1.0, work)
+        part, rule = lattice_in(pack, lattices[row]), DecisionRule(MAXENT, 1, -math.inf)
+        alive, log_masses[row] = distribute(pack, lattices[row], constraints, rule, 1.0, work)
         if amounts[row]:
             mean_marks(part, alive, work)
             for column in range(len(part.columns)):

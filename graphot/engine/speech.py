@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from graphot.engine.elimination import Judge, Work
+from graphot.engine.elimination import DecisionRule, Workspace
 from graphot.engine.jit import kernel
 from graphot.engine.lattice import Lattice
 from graphot.engine.noise import gaussian, stream
@@ -16,12 +16,12 @@ from graphot.engine.sampling import choose, distribute, temperature_of
 def drawn_paths(lattice: Lattice, ranking: Ranking, draws: int, rng: np.random.Generator) -> Counter[tuple[int, ...]]:
     """How often each sequence of arcs is chosen."""
     pack, local = ranking.packed(lattice)
-    work, records, state = Work.sized_for(pack), local.records(), stream(int(rng.integers(2**63)))
+    work, records, state = Workspace.sized_for(pack), local.records(), stream(int(rng.integers(2**63)))
     counts: Counter[tuple[int, ...]] = Counter()
     batch = max(min(1_000_000 // len(lattice), 100_000), 1)
     for start in range(0, draws, batch):
         out = np.full((min(batch, draws - start), lattice.final), -1, np.int32)
-        _speak(pack, records, local.judge, float(ranking.noise or 0), work, state, out)
+        _speak(pack, records, local.rule, float(ranking.noise or 0), work, state, out)
         for row, count in Counter(out.view(f"V{out.shape[1] * 4}").ravel().tolist()).items():
             counts[tuple(arc for arc in np.frombuffer(row, np.int32).tolist() if arc >= 0)] += count
     return counts
@@ -29,13 +29,19 @@ def drawn_paths(lattice: Lattice, ranking: Ranking, draws: int, rng: np.random.G
 
 @kernel
 def _speak(
-    pack: Pack, constraints: np.ndarray, judge: Judge, noise: float, work: Work, rng: np.ndarray, out: np.ndarray
+    pack: Pack,
+    constraints: np.ndarray,
+    rule: DecisionRule,
+    noise: float,
+    work: Workspace,
+    rng: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """Fill each row of `out` with the arcs of a path through the pack's one lattice, under fresh noise."""
-    temperature = temperature_of(judge)
+    temperature = temperature_of(rule)
     for row in range(len(out)):
         for index in range(len(constraints) if noise else 0):
             constraints[index].disharmony = constraints[index].value + noise * gaussian(rng)
-        alive, mass = distribute(pack, 0, constraints, judge, temperature, work)
+        alive, mass = distribute(pack, 0, constraints, rule, temperature, work)
         for step in range(choose(pack.arcs, alive, work, rng) if mass or temperature else alive):
             out[row, step] = work.alive[step]

@@ -18,7 +18,7 @@ class Mark(NamedTuple):
     home: Home
 
 
-class Said(NamedTuple):
+class FormSymbol(NamedTuple):
     """The next symbol of the form on a level."""
 
     level: int
@@ -26,16 +26,25 @@ class Said(NamedTuple):
 
 
 class Note(NamedTuple):
-    """A choice on the way to a level. It keeps two derivations of the same forms apart."""
+    """A choice on the way to a level. It keeps two derivations of the same forms apart.
+
+    A change has what was there `before` and `after` it. Any other choice has only a name, as its `before`.
+    """
 
     level: int
-    text: str
     kind: str
+    before: str
+    after: str | None = None
     number: int = 0
 
+    @property
+    def text(self) -> str:
+        return self.before if self.after is None else f"{self.before} → {self.after}"
 
-Tag = Mark | Said | Note
 
+Tag = Mark | FormSymbol | Note
+
+NO_LEVEL = -1
 TAG = np.dtype([("constraint", np.int32), ("times", np.int32), ("level", np.int32), ("spelling", np.int32)])
 
 
@@ -94,8 +103,8 @@ class Legend:
 
     def _record(self, tag: Tag) -> tuple[int, int, int, int]:
         if isinstance(tag, Mark):
-            return self.constraints.setdefault(tag.constraint, len(self.constraints)), tag.times, -1, -1
-        if isinstance(tag, Said) and tag.symbol.text:
+            return self.constraints.setdefault(tag.constraint, len(self.constraints)), tag.times, NO_LEVEL, -1
+        if isinstance(tag, FormSymbol) and tag.symbol.text:
             letters = self.spell(tag.level, [tag.symbol])
             return -1, 0, tag.level, self._spellings.setdefault(letters, len(self._spellings))
-        return -1, 0, -1, -1
+        return -1, 0, NO_LEVEL, -1

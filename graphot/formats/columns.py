@@ -28,7 +28,9 @@ COUNTS = (
 )
 NOTES = ("id", "item", "speaker", "subject", "participant", "language", "note", "comment", "gloss", "source")
 
-_COUNT = re.compile(r"(?<![a-z])(freq|(count|token|occurrence|proportion)s?(?![a-z])|observed|probabilit|percent)")
+_COUNT = re.compile(
+    r"(?<![a-z])(freq|(count|token|occurrence|proportion)s?(?![a-z])|observed|probabilit|percent|n.?obs$)"
+)
 _MEASURE = re.compile(r"(.+?)(?:in)?(hz|hertz|bark)")
 _UNITS = {"hz": "Hz", "hertz": "Hz", "bark": "Bark"}
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from graphot.formats.brackets import level_of
-from graphot.formats.columns import Columns, find_columns
-from graphot.formats.table import Row, Table, delimited, is_number, safe_cell, spell_number
+from graphot.formats.columns import NOTES, Columns, find_columns
+from graphot.formats.table import Row, Table, delimited, heading, is_number, safe_cell, spell_number
 from graphot.model.data import Datum
 from graphot.model.errors import DataError
 from graphot.model.levels import Level
@@ -24,6 +24,8 @@ def read_data_table(table: Table, levels: Sequence[Level]) -> list[Datum]:
         if column not in used:
             name = columns.name(column)
             names[f"{name} (column {column + 1})" if name in names else name] = column
+    if header and columns.count is None:
+        _note_numbers(table, header, rows, names)
     data = []
     for row in rows:
         table.check_width(row, columns.width)
@@ -52,6 +54,15 @@ def _refuse_ambiguity(table: Table, rows: list[Row], columns: Columns, levels: S
         counted = all(re.fullmatch(r"\S+ .+ [\d.]+", row.cells[0]) for row in rows)
         if counted or {word.lower() for word in rows[0].cells[0].split()} >= {"input", "output"}:
             raise table.error("Part the columns with tabs, commas or semicolons: a form may have spaces.", rows[0])
+
+
+def _note_numbers(table: Table, header: Row, rows: list[Row], unused: dict[str, int]) -> None:
+    """A column of numbers may be meant as the counts, unless it only says yes or no."""
+    for name, column in unused.items():
+        cells = {row.cell(column) for row in rows}
+        if heading(name) not in NOTES and all(map(is_number, cells)) and not cells <= {"0", "1"}:
+            table.note(f"Each row counts once. If '{name}' holds the counts, head it 'count'.", header)
+            return
 
 
 def _count(table: Table, row: Row, columns: Columns) -> float:

@@ -36,7 +36,7 @@ def _rows(spec: Spec, notes: list[str], repeating: bool = False) -> Iterator[lis
     tableaus = candidates(spec)
     counts = _frequencies(spec, tableaus, notes)
     if spec.tableaus and spec.tableaus.violations.min(initial=0) < 0 == spec.tableaus.violations.max(initial=0):
-        notes.append("All marks are negative, so they will be read back as penalties, unless with --rewards.")
+        notes.append("All marks are negative, so they will be read back as penalties, unless with `rewards`.")
     for form, tableau in tableaus.items():
         for index, (path, marks) in enumerate(tableau):
             top, *rest = bracketed(spec.levels, (form, *path))

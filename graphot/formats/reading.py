@@ -10,7 +10,7 @@ from graphot.formats.praat_data import read_distributions, read_pair_distributio
 from graphot.formats.praat_grammars import read_otgrammar, read_otmulti
 from graphot.formats.praat_text import Values, is_praat
 from graphot.formats.table import heading, read_table
-from graphot.formats.tableau_layout import Layout, find_layout
+from graphot.formats.tableau_layout import TableauLayout, find_layout
 from graphot.formats.tableau_table import read_tableaus
 from graphot.formats.workbook import is_workbook
 from graphot.model.data import Datum
@@ -23,6 +23,7 @@ from graphot.model.spec import Spec
 _STATEMENT = re.compile(r"^ *(?:(?:level|extends|tableau) +[^\s,;]|level\t+\w+\t+\W_\W|extends\t+\S+$)", re.MULTILINE)
 _PRAAT_DATA = {"PairDistribution": read_pair_distribution, "Distributions": read_distributions}
 _ONLY_DATA = "This file holds data, not a grammar: it has no constraints. Give it as data, with a grammar."
+_NO_TABLEAUS = " In a table of tableaus, constraints have names, and most inputs have several candidates."
 
 
 class OnlyDataError(DataError):
@@ -51,7 +52,7 @@ def read_grammar(files: Files, name: str) -> Spec | None:
     if layout := find_layout(table):
         return read_tableaus(table, layout).spec()
     if text is None or 2 * sum(len(row.cells) > 1 and all(row.cells[:2]) for row in table.rows) > len(table.rows):
-        raise OnlyDataError(_ONLY_DATA, Place(name))
+        raise OnlyDataError(_ONLY_DATA + _NO_TABLEAUS, Place(name))
     return None
 
 
@@ -105,7 +106,7 @@ def _data(files: Files, name: str, levels: Sequence[Level]) -> list[Datum]:
     return read_data_table(table, levels)
 
 
-def _names_levels(layout: Layout, levels: Sequence[Level]) -> bool:
+def _names_levels(layout: TableauLayout, levels: Sequence[Level]) -> bool:
     """A table of paths or of measured tokens can have as many numbers as a tableau, but not these headings."""
     heads = [heading(cell) for cell in layout.header.cells]
     if any(level.continuum and head.startswith(heading(level.continuum.name)) for level in levels for head in heads):

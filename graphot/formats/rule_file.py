@@ -18,7 +18,9 @@ _NEEDS_QUOTES = re.compile(r'[%",:=⇒≫]|>>|[^\S ]|  |^[-\d☞\s]|\s$|^\??$|^f
 
 def write_rules(spec: Spec, notes: list[str]) -> list[str]:
     names = [_word(constraint.name) for constraint in spec.constraints]
-    lines = [f"level {level.name} {level.bracketed('_') * any(level.brackets)}".rstrip() for level in spec.levels]
+    lines = [
+        f"level {level.name} {level.bracketed('_') if any(level.brackets) else ''}".rstrip() for level in spec.levels
+    ]
     for home, group in groupby(spec.constraints, lambda constraint: constraint.home):
         span = " => ".join(level.name for level in spec.levels[home.level - home.mapping : home.level + 1])
         lines += _block(f"constraints on {span}", (_word(constraint.name) for constraint in group))

@@ -99,6 +99,13 @@ class Table:
 
     def count(self, row: Row, column: int) -> float:
         value = self.number(row, column, "count")
+        if (
+            value % 1
+            and not self._decimal_marks
+            and _EITHER_WAY.fullmatch(cell := row.cell(column))
+            and cell[-1] == "0"
+        ):
+            raise self.error(f"'{cell}' is ambiguous: write {cell.replace('.', '')} or {value:g}.", row)
         if value < 0:
             raise self.error(f"A count cannot be negative, but this one is {row.cell(column)}.", row)
         return value

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from graphot.formats.columns import INPUTS, OUTPUTS, find_count, find_word
+from graphot.formats.columns import INPUTS, NOTES, OUTPUTS, find_count, find_word
 from graphot.formats.table import TITLE_ROWS, Row, Table, heading, is_number
 
 BLANKS = ("", "NA")  # R writes NA for an empty cell.
@@ -23,7 +23,7 @@ _END = "[end of tableaux]"
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableauLayout:
     """Column numbers, with the header and the rows below it. `short` is OTSoft's second row, of abbreviations.
 
     If the columns are not `named`, they count by position.
@@ -55,12 +55,17 @@ class Layout:
     def reads_as_data(self) -> bool:
         """Whether a plain data table would mean the same, with the marks as its further columns."""
         complete = all(row.cell(self.input) and row.cell(self.frequency) for row in self.body)
-        same = [find_word(self.header, INPUTS), find_word(self.header, OUTPUTS), find_count(self.header)]
-        plain = same == [self.input, self.output, self.frequency] and not self.per_overt_form and self.weight is None
+        same = [find_word(self.header, INPUTS), find_word(self.header, OUTPUTS)] == [self.input, self.output]
+        # Among data, a column that is headed as the counts goes before one that only looks like them.
+        own, count = self.header.cell(self.frequency), find_count(self.header)
+        headed = count is not None and (
+            count == self.frequency or not _heads_counts(own) or _is_plain(self.header, count)
+        )
+        plain = same and headed and not self.per_overt_form and self.weight is None
         return self.lacks_frequencies or (complete and self.named and plain)
 
 
-def find_layout(table: Table) -> Layout | None:
+def find_layout(table: Table) -> TableauLayout | None:
     """None if the table is not a tableau."""
     header = _header(table.rows[:TITLE_ROWS])
     if header is None:
@@ -103,7 +108,7 @@ def _is_above_header(wide: list[Row], top: list[Row]) -> bool:
     return not any(second.cells[:3]) and (numbered or overhanging or has_short_names)
 
 
-def _layout(header: Row, body: list[Row]) -> Layout:
+def _layout(header: Row, body: list[Row]) -> TableauLayout:
     numeric = {column for column in range(len(header.cells)) if _holds_marks(body, column)}
     found = _roles(header, body, numeric)
     roles, others = found or [0, 1, 2], [*(found or ()), *numeric]
@@ -111,7 +116,7 @@ def _layout(header: Row, body: list[Row]) -> Layout:
     weight = find_word(header, ("tabprob",)) if found else None
     short = Row(0, [])
     if body and hidden is None:
-        marks = [cell for column, cell in enumerate(body[0].cells) if cell and column not in roles]
+        marks = [cell for column, cell in enumerate(body[0].cells) if cell not in BLANKS and column not in roles]
         words = not (body[0].cell(roles[1]) and all(map(_is_mark, marks))) and not any(map(is_number, body[0].cells))
         if (words and not any(map(_is_mark, marks))) or not any(body[0].cells[:3]):
             short, body = body[0], body[1:]
@@ -121,7 +126,7 @@ def _layout(header: Row, body: list[Row]) -> Layout:
     ]
     columns = [column for column in range(len(header.cells)) if column not in (*roles, hidden, weight, *notes)]
     constraints = {column: header.cell(column) or short.cell(column) for column in columns}
-    return Layout(header, short, body, constraints, roles[0], roles[1], roles[2], hidden, weight, bool(found))
+    return TableauLayout(header, short, body, constraints, roles[0], roles[1], roles[2], hidden, weight, bool(found))
 
 
 def _holds_marks(body: list[Row], column: int) -> bool:
@@ -147,13 +152,25 @@ def _roles(header: Row, body: list[Row], numeric: set[int]) -> list[int] | None:
     free = [n for n, cell in enumerate(header.cells) if n not in (*taken, *texts) and (cell or n)]
     if not free:
         return None
-    first = Row(0, [header.cells[free[0]]])
-    if find_count(first) == 0 or heading(first.cells[0]) in ("", *FLAGS):
-        return [source, output, free[0]]
-    later = [n for n in free if _PLAINLY_COUNTS.search(header.cells[n].lower())]
-    if (column := find_count(header, [n for n in range(len(header.cells)) if n not in later])) is not None:
-        return [source, output, column]
-    return [source, output, free[0]] if _holds_counts(header, body, free) else None
+    first = free[0]
+    if _heads_counts(header.cells[first]):
+        return [source, output, first]
+    holds_counts = _holds_counts(header, body, free) and heading(header.cells[first]) not in NOTES
+    others = [
+        n for n in range(len(header.cells)) if n not in free or not _PLAINLY_COUNTS.search(header.cells[n].lower())
+    ]
+    if (later := find_count(header, others)) is not None and (not holds_counts or _holds_counts(header, body, [later])):
+        return [source, output, later]
+    return [source, output, first] if holds_counts else None
+
+
+def _heads_counts(cell: str) -> bool:
+    return find_count(Row(0, [cell])) == 0 or heading(cell) in ("", *FLAGS)
+
+
+def _is_plain(header: Row, column: int) -> bool:
+    """Whether a heading is just a word for counts, which no constraint would be called."""
+    return heading(header.cells[column]) in ("count", "counts", "frequency", "freq", "tokens")
 
 
 def _holds_counts(header: Row, body: list[Row], columns: list[int]) -> bool:
@@ -168,7 +185,7 @@ def _holds_counts(header: Row, body: list[Row], columns: list[int]) -> bool:
     return unusual and not header.cells[columns[0]].startswith("*")
 
 
-def _has_rivals(layout: Layout) -> bool:
+def _has_rivals(layout: TableauLayout) -> bool:
     """Data with a further column of numbers look like a tableau, but seldom give most inputs several outputs."""
     sample = layout.body[:200]
     marks = [cell for row in sample for column in layout.constraints if (cell := row.cell(column)) not in BLANKS]

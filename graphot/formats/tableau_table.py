@@ -6,14 +6,14 @@ from graphot.formats.brackets import split_candidates
 from graphot.formats.columns import find_count
 from graphot.formats.listing import Listing, unique, whole_marks
 from graphot.formats.table import Row, Table, heading, is_number
-from graphot.formats.tableau_layout import BLANKS, FLAGS, STARS, Layout
+from graphot.formats.tableau_layout import BLANKS, FLAGS, STARS, TableauLayout
 from graphot.model.data import Datum
 
 _FLAGGED = dict.fromkeys(("x", "w", "y", "yes", "true", "opt", "☞", "->", "→", "✓", "*", "+"), 1.0)
 _FLAGGED |= dict.fromkeys(("l", "n", "no", "false", "-"), 0.0)
 
 
-def read_tableaus(table: Table, layout: Layout) -> Listing:
+def read_tableaus(table: Table, layout: TableauLayout) -> Listing:
     constraints = _constraints(table, layout)
     listing = Listing(table.name, names=list(constraints.values()))
     listing.short_names = [layout.short.cell(column) for column in constraints]
@@ -30,7 +30,7 @@ def read_tableaus(table: Table, layout: Layout) -> Listing:
         form = overt if layout.hidden is None else table.text(row, layout.hidden)
         if not (form and overt) and (form or any(cells[column] for column in constraints)):
             raise table.error("This row lacks its candidate. An empty form is written ∅.", row)
-        if cells[layout.frequency] and (count := _frequency(table, layout, row)):
+        if cells[layout.frequency] not in BLANKS and (count := _frequency(table, layout, row)):
             if not overt:
                 raise table.error("This row has a frequency but no candidate.", row)
             count *= table.count(row, layout.weight) if layout.weight is not None else 1
@@ -49,7 +49,7 @@ def read_tableaus(table: Table, layout: Layout) -> Listing:
         _number_repeats(listing)
     if min(known.values()) < 0 == max(known.values()) and not table.files.reading.rewards:
         table.note(
-            "All marks are negative, so they are read as penalties. --rewards takes them as written.", layout.header
+            "All marks are negative, so they are read as penalties. `rewards` takes them as written.", layout.header
         )
         listing.marks = [[-times for times in marks] for marks in listing.marks]
     if empty := set(range(len(listing.inputs))) - set(listing.owners):
@@ -59,7 +59,7 @@ def read_tableaus(table: Table, layout: Layout) -> Listing:
     return listing
 
 
-def _frequency(table: Table, layout: Layout, row: Row) -> float:
+def _frequency(table: Table, layout: TableauLayout, row: Row) -> float:
     """Under a heading such as `winner`, a sign or a word may stand for the number."""
     cell = row.cell(layout.frequency).lower()
     if cell in _FLAGGED and heading(layout.header.cell(layout.frequency)) in ("", *FLAGS):
@@ -87,7 +87,7 @@ def _number_repeats(listing: Listing) -> None:
             listing.paths[row] = (*listing.paths[row][:-1], form)
 
 
-def _constraints(table: Table, layout: Layout) -> dict[int, str]:
+def _constraints(table: Table, layout: TableauLayout) -> dict[int, str]:
     header = layout.header
     if layout.body and (rest := [row for row in table.rows if row.line > layout.body[-1].line][1:]):
         table.note("Skipped: all that follows the end of the tableaus.", rest[0])
@@ -104,7 +104,7 @@ def _constraints(table: Table, layout: Layout) -> dict[int, str]:
     return {column: table.text(header, column) or name for column, name in layout.constraints.items() if name}
 
 
-def _owned(table: Table, layout: Layout, inputs: list[str]) -> Iterator[tuple[int, Row]]:
+def _owned(table: Table, layout: TableauLayout, inputs: list[str]) -> Iterator[tuple[int, Row]]:
     """Each row with its tableau's number, adding the tableaus' inputs to `inputs`.
 
     Where inputs are left blank, a filled one starts a tableau. Where every row has its input, a row joins the input's
@@ -129,11 +129,11 @@ def _owned(table: Table, layout: Layout, inputs: list[str]) -> Iterator[tuple[in
         yield owner, row
     if repeats:
         form, more = repeats[0].cell(layout.input), f" So do {len(repeats) - 1:,} more." if repeats[1:] else ""
-        table.note(f"'{form}' begins a second tableau here, named '{form} (2)'.{more} --pool joins them.", repeats[0])
+        table.note(f"'{form}' begins a second tableau here, named '{form} (2)'.{more} `pool` joins them.", repeats[0])
 
 
 def _attested(
-    table: Table, layout: Layout, listing: Listing, frequencies: list[tuple[int, int, float, Row]]
+    table: Table, layout: TableauLayout, listing: Listing, frequencies: list[tuple[int, int, float, Row]]
 ) -> Iterator[tuple[int, Datum]]:
     """`frequencies` has a tableau, the first candidate at or after the row, the count and the row."""
     counted: dict[tuple[int, tuple[str, ...]], float] = {}

@@ -1,6 +1,7 @@
 """Tables that give each constraint a number: starting values, weights and priors."""
 
 import math
+import re
 
 from graphot.formats.columns import find_word
 from graphot.formats.table import TITLE_ROWS, Row, heading, is_number, read_table
@@ -25,7 +26,12 @@ def read_priors(files: Files, name: str, variances: bool = False) -> dict[str, t
     numbers, heads = _read(files, name, MEANS, SPREADS)
     if variances and heading(heads[-1]) in DEVIATIONS:
         raise DataError(f"The heading '{heads[-1]}' says that these are not variances.", Place(name))
-    variances = variances or heading(heads[-1]).removesuffix("s") in VARIANCES or "varianc" in heading(heads[-1])
+    head = heading(heads[-1])
+    variances = variances or bool(re.search(r"var|squar|sq$|[2²]$", head))
+    if head and not variances and not re.search("sd|std|dev|sigma|σ|spread", head):
+        raise DataError(
+            f"Is '{heads[-1]}' a standard deviation or a variance? Head it 'sd' or 'variance'.", Place(name)
+        )
     return {key: (mean, math.sqrt(spread) if variances else spread) for key, (mean, spread) in numbers.items()}
 
 

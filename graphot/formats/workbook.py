@@ -44,7 +44,7 @@ def sheet_rows(files: Files, name: str) -> Iterator[tuple[int, list[str]]]:
             raise DataError(f"There is no sheet '{wanted}'; there are {', '.join(sheets)}.", Place(name))
         files.note(f"There is no sheet '{wanted}', so the only table is read.", Place(name))
     if len(titles := chosen or titles) > 1:
-        raise DataError(f"Several sheets hold a table ({', '.join(titles)}). Name one with --sheet.", Place(name))
+        raise DataError(f"Several sheets hold a table ({', '.join(titles)}). Name one with `sheet`.", Place(name))
     return enumerate(sheets[titles[0]] if titles else [], 1)
 
 

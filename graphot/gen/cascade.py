@@ -1,53 +1,14 @@
 """A grammar's transducers, level by level, built for the symbols that can reach them."""
 
-from collections.abc import Callable, Sequence
-from contextlib import contextmanager
-from functools import cache, partial, reduce
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import cache, partial
 
-from graphot.gen import editing, listing, markedness, morphology, prosody, rewriting
-from graphot.gen.machine import Machine, Workshop
-from graphot.gen.site import Site
-from graphot.model import operators
-from graphot.model.constraints import Align, Ban, Conjunction
-from graphot.model.errors import LimitError, Place
+from graphot.gen.machine import FstBuilder, Machine
+from graphot.gen.operators import editing
+from graphot.gen.stages import Stage, blaming, composed
+from graphot.gen.sub_gen import SubGen
 from graphot.model.spec import Spec
 from graphot.model.symbols import EDGE, MORPHEME_ROLES, ROOT_SIGN, Symbol, mentions
-
-BUILDERS: dict[type, Callable[[Any, Site, Sequence[Symbol]], Machine]] = {
-    operators.Rewrite: rewriting.rewrite,
-    operators.Edit: editing.edit,
-    operators.Erase: editing.erase,
-    operators.Listing: listing.listing,
-    operators.Transduce: listing.transduce,
-    operators.Syllabify: prosody.syllabify,
-    operators.ReadSyllables: prosody.read_syllables,
-    operators.Foot: prosody.foot,
-    operators.Agree: morphology.agree,
-    operators.Linearize: morphology.linearize,
-    operators.LookUp: morphology.look_up,
-}
-WORD_BY_WORD = (operators.Agree, operators.Linearize, operators.LookUp)
-
-
-class Stage(NamedTuple):
-    """A transducer on the way to `level`. One that depends on the length of the form is built by `fitted_to`."""
-
-    level: int
-    machine: Machine | None
-    place: Place | None = None
-    word_by_word: bool = False
-    fitted_to: Callable[[Machine], Machine] | None = None
-    refusal: str = ""
-
-
-@contextmanager
-def blaming(place: Place | None, what: str = "") -> Any:
-    """Give a limit that was passed its cause."""
-    try:
-        yield
-    except LimitError as error:
-        raise LimitError(f"{what} {error.message}".strip(), error.place or place) from None
 
 
 class Cascade:
@@ -55,34 +16,34 @@ class Cascade:
     that are composed in advance, which pays only when there are many inputs."""
 
     def __init__(self, spec: Spec, seeds: dict[int, set[Symbol]], effort: int) -> None:
-        self.spec, self.seeds, self.effort, self.shop = spec, seeds, effort, Workshop(spec.levels)
+        self.spec, self.seeds, self.effort, self.builder = spec, seeds, effort, FstBuilder(spec.levels)
         self.base = min(seeds)
         self.steps, self.constraints = cache(self._steps), cache(self._constraints)
         self.alphabet, self.between = cache(self._alphabet), cache(self._between)
-        self.into, self.site = cache(self._into), cache(partial(Site, spec, shop=self.shop))
+        self.into, self.sub_gen = cache(self._into), cache(partial(SubGen, spec, builder=self.builder))
 
     def _alphabet(self, level: int) -> tuple[Symbol, ...]:
         made = self.steps(level)[-1].machine if level > self.base else None
         return tuple(sorted({*(made.alphabet() if made else ()), *self.seeds.get(level, ())}))
 
     def _steps(self, level: int) -> list[Stage]:
-        site, alphabet, stages = self.site(level), self.alphabet(level - 1), []
-        if site.above.kind == "segments" and self._needs_roots(level, alphabet):
-            stages.append(Stage(level, roots := editing.find_roots(site, alphabet)))
+        sub_gen, alphabet, stages = self.sub_gen(level), self.alphabet(level - 1), []
+        if sub_gen.above.kind == "segments" and self._needs_roots(level, alphabet):
+            stages.append(Stage(level, roots := editing.find_roots(sub_gen, alphabet)))
             alphabet = roots.alphabet()
         for step in self.spec.gens[level - 1]:
             with blaming(step.place):
-                machine = BUILDERS[type(step)](step, site, alphabet)
-            stages.append(Stage(level, machine, step.place, isinstance(step, WORD_BY_WORD), refusal=step.refusal))
+                machine = step.build(sub_gen, alphabet)
+            stages.append(Stage(level, machine, step.place, step.word_by_word, refusal=step.refusal))
             alphabet = machine.alphabet()
         if not stages:
             stages.append(Stage(level, self.copier(alphabet)))
         last = stages[-1]
         assert last.machine is not None
         machine = last.machine
-        if site.below.kind == "segments":
+        if sub_gen.below.kind == "segments":
             # Rules pass on what they do not know, but a name is no segment.
-            known = site.below.inventory.spellings
+            known = sub_gen.below.inventory.spellings
             machine = machine.writing_only(lambda symbol: symbol.is_boundary or symbol.text in known)
         return [*stages[:-1], last._replace(machine=machine.saying(level))]
 
@@ -95,29 +56,20 @@ class Cascade:
         return ROOT_SIGN in alphabet or mentions(patterns, MORPHEME_ROLES)
 
     def copier(self, alphabet: Sequence[Symbol]) -> Machine:
-        return self.shop.explore(0, lambda _: [((symbol,), (symbol,), [], 0) for symbol in (*alphabet, EDGE)])
+        return self.builder.explore(0, lambda _: [((symbol,), (symbol,), [], 0) for symbol in (*alphabet, EDGE)])
 
     def _constraints(self, level: int) -> list[Stage]:
         """The level's own constraints; those that depend on length come last."""
-        site, alphabet = self.site(level), self.alphabet(level)
-        bans, alignments = [], []
-        for constraint in site.constraints:
-            if isinstance(test := constraint.test, Ban):
-                bans.append(Stage(level, markedness.ban(constraint, test, site, alphabet), constraint.place))
-            elif isinstance(test, Align):
-                build = cache(partial(markedness.align, constraint, test, site, alphabet))
-                alignments.append(Stage(level, None, constraint.place, fitted_to=partial(_fitted, build, test)))
-        return self._fused(bans) + alignments
+        sub_gen, alphabet = self.sub_gen(level), self.alphabet(level)
+        stages = [stage for c in sub_gen.constraints if c.test for stage in c.test.build(c, sub_gen, alphabet)]
+        return self._fused([stage for stage in stages if not stage.fitted_to]) + [s for s in stages if s.fitted_to]
 
     def _into(self, level: int) -> list[Stage]:
         """The sub-GEN into a level, and then the level's constraints."""
-        site, stages = self.site(level), self.steps(level) + self.constraints(level)
-        for constraint in site.constraints:
-            if isinstance(constraint.test, Conjunction):
-                with blaming(constraint.place):
-                    whole = reduce(_fuse, [stage.machine for stage in stages if stage.machine is not None])
-                conjoined = Stage(level, markedness.conjoin(constraint, constraint.test, site, whole), constraint.place)
-                stages = [conjoined, *(stage for stage in stages if stage.fitted_to)]
+        sub_gen, stages = self.sub_gen(level), self.steps(level) + self.constraints(level)
+        for constraint in sub_gen.constraints:
+            if constraint.test:
+                stages = constraint.test.rebuild(constraint, sub_gen, stages)
         return stages
 
     def _between(self, top: int, bottom: int) -> list[Stage]:
@@ -126,7 +78,7 @@ class Cascade:
     def transducer(self, level: int) -> Machine:
         """The whole sub-GEN into a level."""
         with blaming(self.steps(level)[0].place):
-            return reduce(_fuse, [stage.machine for stage in self.steps(level) if stage.machine is not None])
+            return composed(self.steps(level))
 
     def _fused(self, stages: list[Stage]) -> list[Stage]:
         """Compose neighbours in advance, as long as the result is sure to be small."""
@@ -137,15 +89,7 @@ class Cascade:
                 simple = fused[-1].word_by_word and (stage.word_by_word or right.states <= 2)
                 if simple or (not fused[-1].word_by_word and left.most_arcs(right) <= self.effort):
                     with blaming(stage.place):
-                        fused[-1] = stage._replace(machine=_fuse(left, right), word_by_word=simple)
+                        fused[-1] = stage._replace(machine=composed([fused[-1], stage]), word_by_word=simple)
                     continue
             fused.append(stage)
         return fused
-
-
-def _fitted(build: Callable[[range], Machine], test: Align, forms: Machine) -> Machine:
-    return build(forms.lengths(test.counting))
-
-
-def _fuse(left: Machine, right: Machine) -> Machine:
-    return (left @ right).minimized()

@@ -1,87 +1,81 @@
 """Finds the level where a request's last path is lost."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from graphot.gen.induction import lexical_level
+from graphot.gen.composer import Composer
 from graphot.gen.machine import INPUT, Machine, Move
 from graphot.model.data import Request
 from graphot.model.errors import NoPathError
 from graphot.model.symbols import EDGE
 
-if TYPE_CHECKING:
-    from graphot.gen.compiler import Compiler
 
-
-def no_path(compiler: Compiler, request: Request) -> NoPathError:
-    """`compiler` is one for this request alone, so that its transducers know only the symbols that it can reach."""
-    levels = compiler.spec.levels
-    lost, reason = _loss(compiler, request)
+def no_path(composer: Composer, request: Request) -> NoPathError:
+    """`composer` is one for this request alone, so that its transducers know only the symbols that it can reach."""
+    levels = composer.spec.levels
+    lost, reason = _loss(composer, request)
     forms = " and ".join(levels[level].bracketed(text) for level, text in request.given)
     error = NoPathError(f"No path has {forms}. The last one is lost at level {levels[lost].name}: {reason}.")
     error.level = lost
     return error
 
 
-def _loss(compiler: Compiler, request: Request) -> tuple[int, str]:
+def _loss(composer: Composer, request: Request) -> tuple[int, str]:
     """Follow the paths down from the first form, and back up from a form that none of them has."""
-    levels, given = compiler.spec.levels, dict(request.given)
+    levels, given = composer.spec.levels, dict(request.given)
     above, text = request.given[0]
 
     def makes_no_form(level: int) -> str:
         return f"the sub-GEN {levels[level - 1].name} => {levels[level].name} makes no form"
 
-    if above > request.top and not compiler.upper(request):
-        if not compiler.spelled(above, text).trimmed():
+    if above > request.top and not composer.upper(request):
+        if not composer.spelled(above, text).trimmed():
             return above, "the grammar makes no such form there"
-        lexical = request.top < lexical_level(compiler.spec) < above
-        hint = ". To perceive an unknown word, stop at a lower level with --until" * lexical
+        lexical = request.top < composer.spec.lexical_level < above
+        hint = ". To perceive an unknown word, stop at a lower level with `until`" if lexical else ""
         return request.top, f"no form there that the grammar knows or allows leads to it{hint}"
-    forms = compiler.exactly(above, text)
+    forms = composer.exactly(above, text)
     for level in range(above + 1, request.bottom + 1) if forms else ():
-        stages = compiler.cascade.steps(level)
-        if not (made := compiler.through(forms, stages)):
+        stages = composer.cascade.steps(level)
+        if not (made := composer.through(forms, stages)):
             for at, stage in enumerate(stages):
-                if stage.refusal and not compiler.through(forms, stages[: at + 1]):
-                    if compiler.through(forms, stages[:at]):
+                if stage.refusal and not composer.through(forms, stages[: at + 1]):
+                    if composer.through(forms, stages[:at]):
                         return level, stage.refusal
                     break
-            unread = {*forms.alphabet()} - {*compiler.cascade.transducer(level).alphabet(INPUT)}
+            unread = {*forms.alphabet()} - {*composer.cascade.transducer(level).alphabet(INPUT)}
             names = " or ".join(sorted((f"'{s.spelling}'" for s in unread if not s.is_boundary), key=len)[:3])
-            return level, makes_no_form(level) + f", as it has nothing for {names}" * bool(names)
+            return level, makes_no_form(level) + (f", as it has nothing for {names}" if names else "")
         forms = made.outputs()
         if level in given:
-            wanted = compiler.spelled(level, given[level])
+            wanted = composer.spelled(level, given[level])
             if not (fitting := forms @ wanted):
-                if spelling := _with_boundaries(compiler, forms, level, given[level]):
+                if spelling := _with_boundaries(composer, forms, level, given[level]):
                     hint = f"Its forms show their boundaries, as in {spelling}; to hide those, add a level with 'erase'"
                     return level, f"{makes_no_form(level)} that is {levels[level].bracketed(given[level])}. {hint}"
-                lost = _lost_above(compiler, wanted, level, above)
+                lost = _lost_above(composer, wanted, level, above)
                 verb = "is" if lost == level else "leads to"
                 return lost, f"{makes_no_form(lost)} that {verb} {levels[level].bracketed(given[level])}"
             above, forms = level, fitting
     return above, "the grammar makes no such form there"
 
 
-def _with_boundaries(compiler: Compiler, forms: Machine, level: int, text: str) -> str:
+def _with_boundaries(composer: Composer, forms: Machine, level: int, text: str) -> str:
     """One of the forms that differs from the text only in its boundaries, if there is one."""
-    alphabet, spelled = forms.alphabet(), compiler.spec.levels[level]
+    alphabet, spelled = forms.alphabet(), composer.spec.levels[level]
     wanted = [symbol.spelling for symbol in spelled.read(text) if not symbol.is_boundary] + [EDGE.spelling]
 
     def moves(at: int) -> Iterator[Move]:
         yield from (((s,), (s,), [], at) for s in alphabet if s.is_boundary)
         yield from (((s,), (s,), [], at + 1) for s in (*alphabet, EDGE) if s.spelling == wanted[at])
 
-    found = forms @ compiler.shop.explore(0, moves)
+    found = forms @ composer.builder.explore(0, moves)
     return spelled.bracketed(spelled.spell(found.forms(1)[0])) if found else ""
 
 
-def _lost_above(compiler: Compiler, forms: Machine, level: int, top: int) -> int:
+def _lost_above(composer: Composer, forms: Machine, level: int, top: int) -> int:
     """The level whose sub-GEN cannot make any form that leads to these."""
     while level > top + 1:
-        for stage in reversed(compiler.cascade.steps(level)):
+        for stage in reversed(composer.cascade.steps(level)):
             if forms and stage.machine is not None:
                 forms = (forms @ stage.machine.inverse).outputs()
         if not forms:

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphot.engine.lattice import Lattice
 from graphot.engine.ragged import Ragged, offsets
-from graphot.engine.tags import Legend, Mark, Said
+from graphot.engine.tags import FormSymbol, Legend, Mark
 from graphot.model.data import Request
 from graphot.model.errors import NoPathError, suggestion
 from graphot.model.spec import Spec
@@ -44,7 +44,7 @@ class FlatCompiler:
         forms, said, symbols = np.empty(len(self.forms), np.int32), list[list[int]](), self.spec.levels[level].symbols
         for form, rows in self._rows(level).items():
             forms[rows] = len(said)
-            said.append([self.legend.number(Said(level, symbol)) for symbol in symbols(form) or (EDGE,)])
+            said.append([self.legend.number(FormSymbol(level, symbol)) for symbol in symbols(form) or (EDGE,)])
         return Ragged.of(said).taken(forms)
 
     def rows(self, request: Request) -> list[int]:
@@ -57,7 +57,7 @@ class FlatCompiler:
                 names = " and ".join(self.spec.levels[level].bracketed(text) for level, text in request.given)
                 known, hint = list(self._rows(level)), ""
                 if form not in known:
-                    listed = ", ".join(f"'{text}'" for text in known[:5]) + ", …" * (len(known) > 5)
+                    listed = ", ".join(f"'{text}'" for text in known[:5]) + (", …" if len(known) > 5 else "")
                     hint = (len(known) < 5_000 and suggestion(form, known)) or f" The forms there are {listed}."
                 error = NoPathError(
                     f"No candidate has {names}. The last one is lost at level {self.spec.levels[level].name}.{hint}"

@@ -19,7 +19,7 @@ import pynini
 from graphot.engine.lattice import Lattice
 from graphot.engine.openfst import read_states, write_states
 from graphot.engine.ragged import Ragged
-from graphot.engine.tags import Legend, Said, Tag
+from graphot.engine.tags import FormSymbol, Legend, Tag
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place
 from graphot.model.levels import Level
@@ -50,7 +50,7 @@ class Labels:
         return label
 
 
-class Workshop:
+class FstBuilder:
     """Builds machines that share a symbol table and a legend."""
 
     def __init__(self, levels: Sequence[Level]) -> None:
@@ -71,7 +71,7 @@ class Workshop:
                     size += 1
                 pairs = list(zip_longest(map(label, reads), map(label, writes), fillvalue=0)) or [(0, 0)]
                 if ends and len(pairs) > 1:
-                    pairs = [(i * (i != END), o * (o != END)) for i, o in pairs] + [(END, END)]
+                    pairs = [(0 if i == END else i, 0 if o == END else o) for i, o in pairs] + [(END, END)]
                 source = origin
                 tags.append([tag_number(tag) for tag in move_tags])
                 for pair in pairs[:-1]:
@@ -121,7 +121,7 @@ class Machine:
 
     arcs: np.ndarray
     tags: Ragged
-    shop: Workshop
+    builder: FstBuilder
 
     def __len__(self) -> int:
         return len(self.arcs)
@@ -140,17 +140,19 @@ class Machine:
 
     @cached_property
     def inverse(self) -> Machine:
-        return Machine(self.arcs[:, [SOURCE, OUTPUT, INPUT, TARGET]], self.tags, self.shop)
+        return Machine(self.arcs[:, [SOURCE, OUTPUT, INPUT, TARGET]], self.tags, self.builder)
 
     def alphabet(self, side: int = OUTPUT) -> tuple[Symbol, ...]:
-        return tuple(sorted(self.shop.labels.symbols[label] for label in np.unique(self.arcs[:, side]) if label > END))
+        return tuple(
+            sorted(self.builder.labels.symbols[label] for label in np.unique(self.arcs[:, side]) if label > END)
+        )
 
     def __matmul__(self, other: Machine) -> Machine:
         """Composition. Each pair of paths gives exactly one path, with the tags of both."""
         self._probe(other)
         arcs, weights = _arrays(pynini.compose(self._as_left, other._as_right, compose_filter="sequence"))
         rights, lefts = np.divmod(weights.astype(np.int64), _SCALE)
-        return Machine(arcs, self.tags.paired(lefts - 1, other.tags, rights - 1), self.shop)
+        return Machine(arcs, self.tags.paired(lefts - 1, other.tags, rights - 1), self.builder)
 
     @cached_property
     def _uses(self) -> tuple[np.ndarray, np.ndarray]:
@@ -178,9 +180,9 @@ class Machine:
     def saying(self, level: int) -> Machine:
         """The same, with a tag for each symbol that it writes, the edge included, so that an empty form is said too."""
         labels, inverse = np.unique(self.arcs[:, OUTPUT], return_inverse=True)
-        symbols, number = self.shop.labels.symbols, self.shop.legend.number
-        said = Ragged.of([[number(Said(level, symbols[label]))] if label else [] for label in labels.tolist()])
-        return Machine(self.arcs, self.tags.paired(np.arange(len(self)), said, inverse), self.shop)
+        symbols, number = self.builder.labels.symbols, self.builder.legend.number
+        said = Ragged.of([[number(FormSymbol(level, symbols[label]))] if label else [] for label in labels.tolist()])
+        return Machine(self.arcs, self.tags.paired(np.arange(len(self)), said, inverse), self.builder)
 
     def minimized(self) -> Machine:
         """The smallest machine with the same derivations, which stay apart because every choice has a tag."""
@@ -193,40 +195,42 @@ class Machine:
         arcs = _minimal(np.column_stack([self.arcs[:, SOURCE], coded, coded, self.arcs[:, TARGET]]), ends)
         examples = np.unique(coded, return_index=True)[1][arcs[:, INPUT] - 2]
         arcs[:, [INPUT, OUTPUT]] = self.arcs[examples][:, [INPUT, OUTPUT]]
-        return Machine(arcs, self.tags.taken(examples), self.shop)
+        return Machine(arcs, self.tags.taken(examples), self.builder)
 
     def writing_only(self, allowed: Callable[[Symbol], bool]) -> Machine:
-        kept = np.array([allowed(symbol) for symbol in self.shop.labels.symbols])[self.arcs[:, OUTPUT]]
-        return self if kept.all() else Machine(self.arcs[kept], self.tags.taken(kept.nonzero()[0]), self.shop).trimmed()
+        kept = np.array([allowed(symbol) for symbol in self.builder.labels.symbols])[self.arcs[:, OUTPUT]]
+        return (
+            self if kept.all() else Machine(self.arcs[kept], self.tags.taken(kept.nonzero()[0]), self.builder).trimmed()
+        )
 
     def trimmed(self) -> Machine:
         """Without the arcs that are on no path."""
         arcs, weights = _arrays(self._as_left.copy().connect())
-        return Machine(arcs, self.tags.taken(weights.astype(np.int64) - 1), self.shop)
+        return Machine(arcs, self.tags.taken(weights.astype(np.int64) - 1), self.builder)
 
     def outputs(self) -> Machine:
         """An acceptor with one path, and no tags, for each form that this machine writes."""
         arcs = self.arcs[:, [SOURCE, OUTPUT, OUTPUT, TARGET]]
-        return self.shop.untagged(_minimal(arcs, arcs[arcs[:, OUTPUT] == END, TARGET]))
+        return self.builder.untagged(_minimal(arcs, arcs[arcs[:, OUTPUT] == END, TARGET]))
 
     def lattice(self) -> Lattice:
         """Raises CycleError if there is no end to its paths."""
-        return Lattice.spliced(self.arcs[:, SOURCE], self.arcs[:, TARGET], self.tags, self.shop.legend)
+        return Lattice.spliced(self.arcs[:, SOURCE], self.arcs[:, TARGET], self.tags, self.builder.legend)
 
     def _written(self, wanted: np.ndarray) -> Lattice:
         """A lattice whose items are not tags, but the labels that the wanted arcs write."""
         rows = Ragged(np.append(0, np.cumsum(wanted)), self.arcs[wanted, OUTPUT])
-        return Lattice.spliced(self.arcs[:, SOURCE], self.arcs[:, TARGET], rows, self.shop.legend)
+        return Lattice.spliced(self.arcs[:, SOURCE], self.arcs[:, TARGET], rows, self.builder.legend)
 
     def forms(self, most: int | None = None) -> list[Form]:
         """What each path writes."""
-        lattice, symbols = self._written(self.arcs[:, OUTPUT] > END), self.shop.labels.symbols
+        lattice, symbols = self._written(self.arcs[:, OUTPUT] > END), self.builder.labels.symbols
         rows = lattice.tags.rows()
         return [tuple(symbols[label] for arc in path for label in rows[arc]) for path in islice(lattice.paths(), most)]
 
     def lengths(self, counting: SymbolClass) -> range:
         """From the fewest to the most symbols of a class that a form has."""
-        counted = np.array([symbol != EDGE and symbol in counting for symbol in self.shop.labels.symbols])
+        counted = np.array([symbol != EDGE and symbol in counting for symbol in self.builder.labels.symbols])
         lattice = self._written(counted[self.arcs[:, OUTPUT]])
         fewest, most = [0] + [len(self)] * lattice.final, [0] * (lattice.final + 1)
         for source, target, size in np.column_stack([lattice.sources, lattice.targets, lattice.tags.sizes()]).tolist():

@@ -3,33 +3,35 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
 from graphot.engine.costs import best_first, verdict
 from graphot.engine.lattice import Lattice
 from graphot.engine.noise import generator
-from graphot.engine.outputs import SAME, Outputs, said_in, spelling
+from graphot.engine.outputs import SAME, Outputs, letters_in, spelling
 from graphot.engine.packing import Pack
 from graphot.engine.ragged import Ragged
 from graphot.engine.ranking import Ranking
-from graphot.engine.speech import drawn_paths
 from graphot.graph.paths import Path, read_paths
+from graphot.graph.speech import Speech, tally
+from graphot.graph.tableau import Chances, Tableau
+from graphot.model.errors import SettingsError
 from graphot.model.levels import Level
 from graphot.model.symbols import Symbol
+from graphot.model.text import counted
 
 MOST_WINNERS = 100
 MOST_FORMS = 10_000
 DRAWS = 100_000
 RARE = 1e-12
 SHOWN = 10
+WHOLE_TABLEAU = 20
+MOST_ROWS = 10_000
 
 
 class Distribution(NamedTuple):
@@ -71,10 +73,12 @@ class Evaluation:
 
     @property
     def adds_up(self) -> bool:
+        """Whether outputs compete with the sum of their paths."""
         return self.open_ended and self.ranking.maxent
 
     @cached_property
     def optimal(self) -> Lattice:
+        """The part of the lattice that holds exactly the winners."""
         if not self.adds_up or not self._likeliest or self._too_many_tie:
             return self._cheapest
         return Lattice.union([self.having({self.answer: form})._cheapest for form in self._likeliest])  # type: ignore[union-attr]
@@ -116,11 +120,15 @@ class Evaluation:
         return self._outputs.proven and 0 < len(self._likeliest) < MOST_WINNERS
 
     def distribution(self, level: int, most: int = MOST_FORMS) -> Distribution:
-        """The `most` likeliest forms on a level."""
+        """The `most` likeliest forms on a level.
+
+        >>> weights = {"Max": 2, "*VoicedCoda": 2, "Ident(voi)": 1}
+        >>> evaluation = graphot.load("devoicing").evaluate("bid", decision="maxent", ranking=weights)
+        >>> list(evaluation.distribution(1, most=1).forms)
+        ['bit']
+        """
         if self.ranking.noise:
-            counts: Counter[str] = Counter()
-            for path, count in self._drawn:
-                counts[path.form_on(self.levels[level])] += count
+            counts = tally(self._drawn, self.levels[level])
             return Distribution({form: count / self.draws for form, count in counts.most_common(most)})
         pack, local = self.ranking.packed(self.lattice, level)
         outputs = Outputs(pack, 0, local)
@@ -130,8 +138,7 @@ class Evaluation:
 
     @cached_property
     def _drawn(self) -> list[tuple[Path, int]]:
-        drawn = drawn_paths(self.lattice, self.ranking, self.draws, generator(self.seed))
-        return list(zip(read_paths(self.lattice, drawn, self.levels), drawn.values(), strict=True))
+        return Speech(self.lattice, self.levels).paths(self.ranking, self.draws, generator(self.seed))
 
     @cached_property
     def _log_mass(self) -> float:
@@ -141,10 +148,15 @@ class Evaluation:
     @cached_property
     def _said(self) -> Callable[[int], Ragged]:
         lattice = self.lattice
-        return cache(lambda level: said_in(Pack.of(lattice, level), 0))
+        return cache(lambda level: letters_in(Pack.of(lattice, level), 0))
 
     def having(self, forms: Mapping[int, str]) -> Evaluation | None:
-        """The evaluation of only those paths that have these forms, by level number, if there are any."""
+        """The evaluation of only those paths that have these forms, by level number, if there are any.
+
+        >>> evaluation = graphot.load("devoicing").evaluate("bid")
+        >>> evaluation.having({1: "bi"}).winners[0].violations
+        {'Max': 1}
+        """
         part = self
         for level, form in forms.items():
             said, letters = part._said(level), self.lattice.legend.spell(level, self.levels[level].symbols(form))
@@ -154,7 +166,13 @@ class Evaluation:
         return part
 
     def probability(self, forms: Mapping[int, str]) -> float:
-        """The probability of all paths that have these forms, by level number."""
+        """The probability of all paths that have these forms, by level number.
+
+        >>> weights = {"Max": 2, "*VoicedCoda": 2, "Ident(voi)": 1}
+        >>> evaluation = graphot.load("devoicing").evaluate("bid", decision="maxent", ranking=weights)
+        >>> round(evaluation.probability({1: "bit"}), 3)
+        0.421
+        """
         if self.ranking.noise:
             wanted = [(self.levels[level], form) for level, form in forms.items()]
             return (
@@ -164,7 +182,13 @@ class Evaluation:
         return 0.0 if part is None else self.probability_of(part._cheapest_path, part._log_mass)
 
     def probability_of(self, path: Path, log_mass: float = 0.0) -> float:
-        """The probability of one path, or without noise of paths that have so much more mass than it."""
+        """The probability of one path, or without noise of paths that have so much more mass than it.
+
+        >>> weights = {"Max": 2, "*VoicedCoda": 2, "Ident(voi)": 1}
+        >>> evaluation = graphot.load("devoicing").evaluate("bid", decision="maxent", ranking=weights)
+        >>> round(evaluation.probability_of(evaluation.winners[0]), 3)
+        0.421
+        """
         if self.ranking.noise:
             return sum(count for drawn, count in self._drawn if drawn == path) / self.draws
         lost = verdict(path.violations, self._cheapest_path.violations, self.ranking)
@@ -174,6 +198,7 @@ class Evaluation:
 
     @cached_property
     def candidates(self) -> int:
+        """The number of paths."""
         return self.lattice.count()
 
     @cached_property
@@ -187,11 +212,22 @@ class Evaluation:
         return list(read_paths(self.optimal, islice(self.optimal.paths(), MOST_WINNERS), self.levels))
 
     def best(self, count: int) -> list[Path]:
-        """The most harmonic paths, in order."""
+        """The most harmonic paths, in order.
+
+        >>> evaluation = graphot.load("devoicing").evaluate("bid")
+        >>> [path.forms[-1] for path in evaluation.best(3)]
+        ['bit', 'pit', 'bid']
+        """
         return list(read_paths(self.lattice, islice(best_first(self.lattice, self.ranking), count), self.levels))
 
     def contestants(self, count: int) -> list[Path]:
-        """The `best` paths or, where paths add up, the best path of each of the likeliest outputs."""
+        """The `best` paths or, where paths add up, the best path of each of the likeliest outputs.
+
+        >>> weights = {"Max": 2, "*VoicedCoda": 2, "Ident(voi)": 1}
+        >>> evaluation = graphot.load("devoicing").evaluate("bid", decision="maxent", ranking=weights)
+        >>> print(evaluation.contestants(1)[0])
+        |bid| /bit/
+        """
         if not self.adds_up:
             return self.best(count)
         forms = list(self.outputs if count <= MOST_WINNERS else self.distribution(self.answer, count).forms)[:count]
@@ -206,41 +242,88 @@ class Evaluation:
         """The procedure of van Leussen (2020, §4.3.2): one constraint a round, until one path is left.
 
         Tied constraints share a round, and so does a whole stratum of weighted ones.
+
+        >>> evaluation = graphot.load("devoicing").evaluate("bid")
+        >>> [(step.constraints, step.paths) for step in evaluation.elimination()]
+        [(('Max',), 4), (('*VoicedCoda',), 2), (('Ident(voi)',), 1)]
         """
-        ranking, survivors = self.ranking, self.lattice
-        table, known = self.lattice.legend.table(), list(self.lattice.legend.constraints)
-        present = {known[number] for number in np.unique(table["constraint"][self.lattice.tags.items]) if number >= 0}
-        for names in ranking.pools(present):
+        survivors = self.lattice
+        for names in self.ranking.pools({mark.constraint for mark in self.lattice.marks()}):
             if len(survivors) == survivors.final:
                 return
-            strata = np.full(len(ranking.names), -1)
-            strata[[ranking.index[name] for name in names]] = 0
-            survivors = replace(ranking, strata=strata).winners(survivors)
+            survivors = self.ranking.only(names).winners(survivors)
             yield Round(tuple(names), survivors)
 
+    def tableau(
+        self,
+        best: int | None = None,
+        *,
+        named: Sequence[Path] = (),
+        target: Path | None = None,
+        comparative: bool = False,
+        all_constraints: bool = False,
+    ) -> Tableau:
+        """The `best` candidates, by default all of up to twenty or else ten; then those `named`, and the `target`.
+
+        >>> graphot.load("devoicing").evaluate("bid").tableau(2).rows[0].forms
+        ('bid', 'bit')
+        """
+        if best is None:
+            best = 1 if named else WHOLE_TABLEAU if self.candidates <= WHOLE_TABLEAU else SHOWN
+        if not 1 <= best <= MOST_ROWS:
+            raise SettingsError(f"A tableau shows from 1 to {MOST_ROWS:,} of the best candidates, not {best}.")
+        rows = self.contestants(best)
+        rows += [path for path in dict.fromkeys([*named, target]) if path and path not in rows]
+        chances = self._chances(rows) if self.ranking.maxent else Chances({})
+        return Tableau(rows, self.ranking, self.candidates, self.ties, chances, target, comparative, all_constraints)
+
+    def _chances(self, rows: Sequence[Path]) -> Chances:
+        own = list(map(self.probability_of, rows))
+        if not self.adds_up:
+            return Chances({"p": own}, None, self.caveats())
+        outputs = [{self.answer: row.form_on(self.levels[self.answer])} for row in rows]
+        paths: list[float] = [part.candidates if (part := self.having(output)) else 0 for output in outputs]
+        figures = {"own p": own, "paths": paths} if max(paths) > 1 else {}
+        figures["p"] = list(map(self.probability, outputs))
+        return Chances(figures, [row in self.winners for row in rows], self.caveats())
+
     def summary(self, marks: bool = False) -> str:
-        """The first winners, each with its marks from the highest constraint down if they are wanted."""
+        """The first winners, each with its marks from the highest constraint down if they are wanted.
+
+        >>> print(graphot.load("devoicing").evaluate("bid").summary(marks=True))
+        ☞ |bid| /bit/
+          violates Ident(voi)
+        of 6 candidates
+        """
         lines, order = [], [name for tier in self.ranking.tiers() for name in tier]
-        for winner in self.winners[:10]:
+        for winner in self.winners[:SHOWN]:
             lines.append(f"☞ {winner}")
             counts = ((name, winner.violations[name]) for name in order if marks and name in winner.violations)
             if listed := ", ".join(name if times == 1 else f"{name} ×{times}" for name, times in counts):
                 lines.append(f"  violates {listed}")
-        lines += [f"… and {Decimal(self.ties - 10):,} more that tie"] * (self.ties > 10)
+        if self.ties > SHOWN:
+            lines.append(f"… and {Decimal(self.ties - SHOWN):,} more that tie")
         if self.adds_up:
             bracketed = self.levels[self.answer].bracketed
             lines += [f"{chance:10.4g}  {bracketed(form)}" for form, chance in islice(self.outputs.items(), SHOWN)]
             lines += self.caveats()
-        return "\n".join([*lines, f"of {Decimal(self.candidates):,} candidate{'s' * (self.candidates != 1)}"])
+        return "\n".join([*lines, f"of {counted(self.candidates, 'candidate')}"])
 
     def caveats(self) -> list[str]:
-        """What a reader of the probabilities should know."""
+        """What a reader of the probabilities should know.
+
+        >>> graphot.load("devoicing").evaluate("bid", decision="maxent", noise=1).caveats()
+        ['probabilities are from 100,000 draws under noise 1']
+        """
         notes = []
         if self.ranking.maxent and self.ranking.noise:
             notes.append(f"probabilities are from {self.draws:,} draws under noise {self.ranking.noise:g}")
         if not self.certain:
             notes.append("too many outputs are about as likely to be sure that none left out is as likely as these")
         return notes
+
+    def _repr_html_(self) -> str:
+        return self.tableau().html()
 
     def __repr__(self) -> str:
         return self.summary()

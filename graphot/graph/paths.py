@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from sys import intern
 
 from graphot.engine.lattice import Lattice
-from graphot.engine.tags import Legend, Mark, Note, Said
+from graphot.engine.tags import FormSymbol, Legend, Mark, Note
 from graphot.model.errors import LimitError
 from graphot.model.levels import Level
 from graphot.model.symbols import Form, Symbol
@@ -23,10 +23,21 @@ class Path:
     levels: tuple[Level, ...] = field(default=(), repr=False, compare=False)
 
     def form_on(self, level: Level) -> str:
+        """Its form on one of its `levels`.
+
+        >>> path = graphot.load("devoicing").evaluate("bid").winners[0]
+        >>> path.form_on(path.levels[-1])
+        'bit'
+        """
         return self.forms[[own.name for own in self.levels].index(level.name)]
 
     def excess(self, other: Path, constraint: str) -> int:
-        """How many more marks it has than another path."""
+        """How many more marks it has than another path.
+
+        >>> first, second = graphot.load("devoicing").evaluate("bid").best(2)
+        >>> second.excess(first, "Ident(voi)")
+        1
+        """
         return self.violations.get(constraint, 0) - other.violations.get(constraint, 0)
 
     def __str__(self) -> str:
@@ -39,7 +50,7 @@ def read_tags(tags: Iterable[int], legend: Legend, levels: Sequence[Level]) -> P
     violations: dict[str, int] = {}
     steps: list[Note] = []
     for tag in map(legend.tags.__getitem__, tags):
-        if type(tag) is Said:
+        if type(tag) is FormSymbol:
             symbols.setdefault(tag.level, []).append(tag.symbol)
         elif type(tag) is Mark:
             violations[tag.constraint] = violations.get(tag.constraint, 0) + tag.times
@@ -67,7 +78,7 @@ def distinct_forms(lattice: Lattice, level: int, limit: int) -> list[Form]:
     for source, target, row in zip(
         lattice.sources.tolist(), lattice.targets.tolist(), lattice.tags.rows(), strict=True
     ):
-        said = (tag for tag in map(tags.__getitem__, row) if isinstance(tag, Said) and tag.level == level)
+        said = (tag for tag in map(tags.__getitem__, row) if isinstance(tag, FormSymbol) and tag.level == level)
         piece = tuple(tag.symbol for tag in said if tag.symbol.text)
         reached[target] |= dict.fromkeys(form + piece for form in reached[source])
         if len(reached[target]) > limit:

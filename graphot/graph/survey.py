@@ -2,13 +2,13 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from typing import NamedTuple
 
 from graphot.engine.lattice import Lattice
 from graphot.graph.paths import distinct_forms, read_paths
 from graphot.model.errors import LimitError
 from graphot.model.levels import Level
+from graphot.model.text import counted
 
 MOST_FORMS = 2_000
 
@@ -22,11 +22,9 @@ class Survey(NamedTuple):
     sample: list[str]
 
     def __repr__(self) -> str:
-        # Python refuses to spell an int of over 4,300 digits, but not a Decimal.
-        forms = f"over {MOST_FORMS:,}" if self.forms is None else f"{self.forms:,}"
-        counts = f"{Decimal(self.candidates):,} candidate{'s' * (self.candidates != 1)}"
-        counts += f", {forms} form{'s' * (self.forms != 1)}"
-        more = ["…"] * (self.forms != len(self.sample) > 0)
+        forms = f"over {MOST_FORMS:,} forms" if self.forms is None else counted(self.forms, "form")
+        counts = f"{counted(self.candidates, 'candidate')}, {forms}"
+        more = ["…"] if self.sample and self.forms != len(self.sample) else []
         return "\n  ".join([f"{self.level.name}: {counts}", *map(self.level.bracketed, self.sample), *more])
 
 

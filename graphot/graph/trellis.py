@@ -14,7 +14,7 @@ import numpy as np
 from graphot.engine.costs import best_first
 from graphot.engine.lattice import Lattice
 from graphot.engine.ragged import Ragged
-from graphot.engine.tags import Legend, Mark, Said
+from graphot.engine.tags import FormSymbol, Legend, Mark
 from graphot.gen.compiler import Compiler
 from graphot.graph.evaluation import Evaluation
 from graphot.model import limits
@@ -35,25 +35,14 @@ class Link(NamedTuple):
     marks: frozenset[tuple[str, int]]
 
 
-class Trellis(nx.DiGraph):
-    """Nodes are (level, form). Nodes and edges have `violations`, a dict of marks by constraint.
-
-    Where several derivations link two forms, the edge's `alternatives` lists the marks of the others.
-    Where the ways on from a form depend on how it was reached (as with listed candidates, or roles that are not
-    written), it has further nodes, named `form №2` and so on.
-    `graph` holds the `levels` in order with their `brackets`, the true number of `candidates`, and whether the
-    trellis is `complete` or only the part with the best paths.
-    """
-
-
 def form_of(node: Node) -> str:
     return re.sub(r" №\d+$", "", str(node[1]))
 
 
-def fill(
-    trellis: Trellis, evaluation: Evaluation, request: Request, compiler: Compiler | None, limit: int, best: int
-) -> None:
-    """Add the whole trellis if it has at most `limit` derivations between forms, or else that of the `best` paths.
+def trellis_for(
+    evaluation: Evaluation, request: Request, compiler: Compiler | None, limit: int, best: int
+) -> nx.DiGraph:
+    """The whole trellis if it has at most `limit` derivations between forms, or else that of the `best` paths.
 
     Without a compiler, the candidates are listed.
     """
@@ -61,22 +50,21 @@ def fill(
         raise SettingsError(f"A trellis holds at least the one best path, so best cannot be {best}.")
     limits.check_count("best", best)
     lattice, few = evaluation.lattice, evaluation.candidates <= limit
-    trellis.graph.update(_description(evaluation), complete=True, listed=compiler is None)
-    builder = _Builder(evaluation.levels)
+    trellis = nx.DiGraph(**_description(evaluation), complete=True, listed=compiler is None)
+    builder = _TrellisBuilder(evaluation.levels)
     if compiler and request.given[0][0] == request.top and builder.grow(compiler, request, lattice, limit):
         return builder.write(trellis)
-    trellis.graph["complete"], builder = few, _Builder(evaluation.levels, compiler is None)
+    trellis.graph["complete"], builder = few, _TrellisBuilder(evaluation.levels, compiler is None)
     builder.add_paths(lattice, lattice.paths() if few else islice(best_first(lattice, evaluation.ranking), best))
-    builder.write(trellis)
+    return builder.write(trellis)
 
 
-def trellis_of(evaluation: Evaluation, lattice: Lattice, paths: Iterable[Sequence[int]], listed: bool) -> Trellis:
+def trellis_of(evaluation: Evaluation, lattice: Lattice, paths: Iterable[Sequence[int]], listed: bool) -> nx.DiGraph:
     """The part that holds these paths of a lattice, which is the evaluation's or a part of that."""
-    trellis = Trellis(**_description(evaluation), complete=False, listed=listed)
-    builder = _Builder(evaluation.levels, listed)
+    trellis = nx.DiGraph(**_description(evaluation), complete=False, listed=listed)
+    builder = _TrellisBuilder(evaluation.levels, listed)
     builder.add_paths(lattice, paths)
-    builder.write(trellis)
-    return trellis
+    return builder.write(trellis)
 
 
 def _description(evaluation: Evaluation) -> dict[str, Any]:
@@ -97,7 +85,7 @@ class _Stop(NamedTuple):
     history: _Stop | None = None
 
 
-class _Builder:
+class _TrellisBuilder:
     """Gathers stops and the derivations between them. A listed candidate's marks all go on its last edge."""
 
     def __init__(self, levels: Sequence[Level], listed: bool = False) -> None:
@@ -118,7 +106,7 @@ class _Builder:
                     marks[None if self.listed else tag.home][tag.constraint] += tag.times
                     continue
                 made[tag.level].append(tag)
-                if isinstance(tag, Said):
+                if isinstance(tag, FormSymbol):
                     forms.setdefault(tag.level, []).extend([tag.symbol] if tag.symbol.text else [])
             source, self.bottom = start, max(forms)
             for level in sorted(forms):
@@ -154,7 +142,7 @@ class _Builder:
             stops = [stop for stop in reached if stop in self.marks]
         return True
 
-    def write(self, trellis: Trellis) -> None:
+    def write(self, trellis: nx.DiGraph) -> nx.DiGraph:
         """From the last level up, dead ends go, and stops that look alike and have the same future become one node."""
         nodes: dict[_Stop, Node] = {}
         futures: dict[Node, dict[Hashable, Node]] = defaultdict(dict)
@@ -180,6 +168,7 @@ class _Builder:
                     trellis.edges[nodes[stop], end].setdefault("alternatives", []).append(marks)
                 else:
                     trellis.add_edge(nodes[stop], end, violations=marks)
+        return trellis
 
 
 def lattice_of(graph: nx.DiGraph, to: str | None = None) -> tuple[Lattice, tuple[Level, ...]]:
@@ -207,7 +196,7 @@ def lattice_of(graph: nx.DiGraph, to: str | None = None) -> tuple[Lattice, tuple
         form = form_of(node)
         # What tells the further nodes of a form apart rides along as a role.
         symbol = Symbol(form, (str(node[1]).removeprefix(form),))
-        rows.append([legend.number(Said(level, symbol)), *own, *marks(violations, Home(level, True))])
+        rows.append([legend.number(FormSymbol(level, symbol)), *own, *marks(violations, Home(level, True))])
 
     whole = nx.MultiDiGraph(graph)
     whole.add_edges_from(
@@ -259,7 +248,7 @@ def links_of(lattice: Lattice, levels: Sequence[Level]) -> set[Link]:
     ):
         stops: list[tuple[Any, dict[str, int]]] = [(at[source], {})]
         for tag in map(lattice.legend.tags.__getitem__, row):
-            if isinstance(tag, Said):
+            if isinstance(tag, FormSymbol):
                 stops.append(((levels[tag.level].name, tag.symbol.text + tag.symbol.roles[0]), {}))
             elif isinstance(tag, Mark) and tag.home.mapping:
                 stops[-1][1][tag.constraint] = tag.times

@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError
 from contextlib import nullcontext, suppress
 from typing import Any
 
-from graphot.learning.learner import Batch, Schooling
+from graphot.learning.learner import Batch, Trainer
 from graphot.model.errors import SettingsError
 
 QUIET_SECONDS = 3.0
@@ -19,7 +19,7 @@ PATIENCE = 60.0
 _OTHER_CODE = "a worker has other graphot code than this machine, and would give other results. Install the same on all"
 
 
-def on_cluster(schooling: Schooling, batches: Sequence[Sequence[int]], scheduler: Any) -> Generator[Batch, None, None]:
+def on_cluster(trainer: Trainer, batches: Sequence[Sequence[int]], scheduler: Any) -> Generator[Batch, None, None]:
     """`scheduler` is an address or a `distributed.Client`."""
     try:
         from distributed import Client, KilledWorker
@@ -36,9 +36,9 @@ def on_cluster(schooling: Schooling, batches: Sequence[Sequence[int]], scheduler
             # As the result of a task the lattices go to each worker once, and unlike scattered data they can be made
             # again when the workers that hold them are lost.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                shared = client.submit(_on_same_code(pickle.loads), pickle.dumps(schooling), pure=False)
-            teach = _on_same_code(lambda numbers, schooling: schooling.teach(numbers))
-            futures += client.map(teach, batches, schooling=shared, pure=False)
+                shared = client.submit(_on_same_code(pickle.loads), pickle.dumps(trainer), pure=False)
+            teach = _on_same_code(lambda numbers, trainer: trainer.teach(numbers))
+            futures += client.map(teach, batches, trainer=shared, pure=False)
             # A client of the user's own may belong to a cluster that is still in a queue.
             yield from _results(client, futures, PATIENCE if own else float("inf"))
         except Exception as error:
@@ -83,9 +83,9 @@ def _on_same_code(task: Callable[..., Any]) -> Callable[..., Any]:
         import hashlib
         from pathlib import Path
 
-        import graphot
+        from graphot import model
 
-        package = Path(graphot.__file__).parent
+        package = Path(model.__file__).parents[1]
         files = (file for layer in ("model", "engine", "learning") for file in sorted(package.glob(f"{layer}/*.py")))
         return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).digest()
 

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.elimination import Work
+from graphot.compiled.data import Agenda
+from graphot.engine.elimination import Workspace
 from graphot.engine.outputs import SAME, Letters, Outputs
 from graphot.engine.packing import Pack
 from graphot.engine.ragged import offsets
 from graphot.engine.ranking import Ranking
-from graphot.learning.course import Lessons
 
 MOST_QUESTIONS = 40
 
@@ -31,18 +31,18 @@ class Questions(NamedTuple):
     answers: np.ndarray
 
     @classmethod
-    def of(cls, lessons: Lessons, counts: np.ndarray) -> Questions:
+    def of(cls, agenda: Agenda, counts: np.ndarray) -> Questions:
         asked: dict[object, dict[bytes, list[tuple[int, int]]]] = {}
-        for row, tasks in enumerate(lessons.tasks.tolist()):
+        for row, tasks in enumerate(agenda.table.tolist()):
             for way, (_, first, end, answer, _) in enumerate(tasks if counts[row] else ()):
-                question = int(lessons.readings["lattice"][first]) if end - first == 1 else ("datum", row)
-                asked.setdefault((way, question), {}).setdefault(lessons.form(answer).tobytes(), []).append((row, way))
+                question = int(agenda.readings["lattice"][first]) if end - first == 1 else ("datum", row)
+                asked.setdefault((way, question), {}).setdefault(agenda.form(answer).tobytes(), []).append((row, way))
         cells = [own for question in asked.values() for own in question.values()]
-        answers = np.full(lessons.tasks.shape, -1)
+        answers = np.full(agenda.table.shape, -1)
         for number, own in enumerate(cells):
             answers[tuple(zip(*own, strict=True))] = number
         tokens = np.array([sum(counts[row] for row, _ in own) for own in cells])
-        tasks = np.array([lessons.tasks[own[0]] for own in cells], lessons.tasks.dtype)
+        tasks = np.array([agenda.table[own[0]] for own in cells], agenda.table.dtype)
         return cls(tasks, offsets(list(map(len, asked.values()))), tokens / tokens.sum(), answers)
 
     @property
@@ -81,16 +81,16 @@ class Questions(NamedTuple):
         return float(weights @ self._distances(ask(draws) / np.maximum(draws, 1).repeat(sizes)))
 
 
-def likeliest_answers(pack: Pack, lessons: Lessons, ranking: Ranking, by_best_path: np.ndarray) -> np.ndarray:
+def likeliest_answers(pack: Pack, agenda: Agenda, ranking: Ranking, by_best_path: np.ndarray) -> np.ndarray:
     """Under MaxEnt, whether each datum has the likeliest output, given whether it has that of the best path."""
-    right, work, winners = by_best_path.copy(), Work.sized_for(pack), dict[int, list[Letters] | None]()
-    for row, (_, first, end, answer, informed) in enumerate(lessons.tasks[: len(right), 0].tolist()):
+    right, work, winners = by_best_path.copy(), Workspace.sized_for(pack), dict[int, list[Letters] | None]()
+    for row, (_, first, end, answer, informed) in enumerate(agenda.table[: len(right), 0].tolist()):
         if end - first != 1 or informed:
             continue
-        if (lattice := int(lessons.readings["lattice"][first])) not in winners:
+        if (lattice := int(agenda.readings["lattice"][first])) not in winners:
             winners[lattice] = _winners(Outputs(pack, lattice, ranking, work))
         if winners[lattice] is not None:
-            right[row] = winners[lattice] == [tuple(lessons.form(answer).tolist())]
+            right[row] = winners[lattice] == [tuple(agenda.form(answer).tolist())]
     return right
 
 

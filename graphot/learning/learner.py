@@ -6,15 +6,26 @@ from functools import cached_property
 
 import numpy as np
 
-from graphot.engine.elimination import Work
+from graphot.compiled.data import Agenda
+from graphot.engine.elimination import Workspace
 from graphot.engine.noise import generator, stream
 from graphot.engine.packing import Pack
 from graphot.engine.ranking import Ranking
-from graphot.learning.course import Lessons
 from graphot.learning.distance import Questions, likeliest_answers
-from graphot.learning.loop import GRIP, HELD_OUT, MEMORY, TRAINING, Log, Mind, Plan, count_answers, learn
+from graphot.learning.loop import (
+    GRIP,
+    HELD_OUT,
+    MEMORY,
+    TRAINING,
+    Draw,
+    LearnerState,
+    Log,
+    LoopSettings,
+    count_answers,
+    learn,
+)
 from graphot.learning.results import Learner
-from graphot.learning.updates import Step
+from graphot.learning.updates import UpdateRule
 from graphot.model.settings import ORDERS, PARSINGS, UPDATES, Settings
 
 Batch = list[tuple[Learner, np.ndarray]]
@@ -23,8 +34,8 @@ MOMENTS = 20
 SNAPSHOT_VALUES = 200_000
 
 
-def mind_of(records: np.ndarray, memory: np.ndarray | None = None) -> Mind:
-    return Mind(records, np.zeros(len(records) + 16, np.int64), new_memory() if memory is None else memory)
+def learner_state(records: np.ndarray, memory: np.ndarray | None = None) -> LearnerState:
+    return LearnerState(records, np.zeros(len(records) + 16, np.int64), new_memory() if memory is None else memory)
 
 
 def new_memory() -> np.ndarray:
@@ -33,12 +44,12 @@ def new_memory() -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Schooling:
+class Trainer:
     """`counts` are those of the data and then of the `held_out` test data. `phase` counts the runs before this one,
     and `inherited`, if they are any, has a row of starting values for each of the last one's learners."""
 
     pack: Pack
-    lessons: Lessons
+    agenda: Agenda
     counts: np.ndarray
     held_out: int
     start: Ranking
@@ -47,22 +58,22 @@ class Schooling:
     phase: int = 0
 
     @cached_property
-    def plan(self) -> Plan:
+    def plan(self) -> LoopSettings:
         settings, parsing = self.settings, PARSINGS.index(self.settings.parsing)
         by_marks = settings.by_marks or settings.weighted
-        step = Step(
+        step = UpdateRule(
             UPDATES.index(settings.update), float(settings.plasticity), by_marks, settings.by_marks, settings.leak
         )
         # Under OT, GRIP's temperature is a height, which starts above the highest constraint.
         peak = float(self.start.values.max(initial=0)) if parsing == GRIP and not settings.weighted else 0.0
-        return Plan(
-            judge=self.start.judge,
+        return LoopSettings(
+            usual=Draw(self.start.rule, float(settings.noise), float(settings.maxent), False),
+            best=Draw(self.start.rule, 0.0, 0.0, False),
             step=step,
             parsing=parsing,
             order=ORDERS.index(settings.order),
             compare_paths=settings.compare == "path",
             temperature=peak + settings.temperature,
-            noise=float(settings.noise),
             decay=float(settings.decay),
             **{name: getattr(settings, name) for name in ("steps", "epochs", "cooling", "check", "tests")},
         )
@@ -79,7 +90,7 @@ class Schooling:
 
     @cached_property
     def questions(self) -> list[Questions | None]:
-        return [Questions.of(self.lessons, counts) if counts.any() else None for counts in self._parted]
+        return [Questions.of(self.agenda, counts) if counts.any() else None for counts in self._parted]
 
     @cached_property
     def moments(self) -> np.ndarray:
@@ -88,33 +99,33 @@ class Schooling:
     def teach(self, numbers: Sequence[int], memory: np.ndarray | None = None) -> Batch:
         """These learners, each with the arcs of her parses in place of their paths. Each has her own random stream,
         so it makes no difference who is taught where. Another thread can watch and stop them through `memory`."""
-        settings, work, start = self.settings, Work.sized_for(self.pack), self.start.records()
+        settings, work, start = self.settings, Workspace.sized_for(self.pack), self.start.records()
         count, moments = len(self.counts) - self.held_out, self.moments
-        longest = int(np.diff(self.pack.extents["state"])[self.lessons.tasks["parse"][:count, 0]].max())
+        longest = int(np.diff(self.pack.extents["state"])[self.agenda.table["parse"][:count, 0]].max())
         learners = []
         for number in numbers:
-            mind = mind_of(start.copy(), memory)
-            mind.memory["steps"] = mind.memory["touched"] = 0
+            state = learner_state(start.copy(), memory)
+            state.memory["steps"] = state.memory["touched"] = 0
             if self.inherited is not None:
-                mind.constraints["value"] = self.inherited[(number - 1) % len(self.inherited)]
+                state.constraints["value"] = self.inherited[(number - 1) % len(self.inherited)]
             # Snapshots are kept for as many of the first learners as a bounded table has room for.
             watched = number == 1 or number * len(start) * len(moments) <= SNAPSHOT_VALUES
             curve = np.full((len(moments), 2), np.nan)
-            snapshots = np.empty((len(moments), len(start) * (watched or settings.average > 0)))
+            snapshots = np.empty((len(moments), len(start) if watched or settings.average > 0 else 0))
             log = Log(
                 moments, curve, snapshots, np.empty(2), np.full((count, longest), -1, np.int32), np.zeros(count, bool)
             )
             rng = stream(settings.seed, self.phase, number)
-            knows = learn(self.pack, self.lessons, self.cumulative, self.start.fixed, mind, self.plan, log, work, rng)
+            knows = learn(self.pack, self.agenda, self.cumulative, self.start.fixed, state, self.plan, log, work, rng)
             if settings.average and not knows:
-                self._average(mind, log, work, rng)
-            distances = [self._distance(kind, mind, log, work, rng) for kind in (TRAINING, HELD_OUT)]
-            if mind.memory["stop"][0]:
+                self._average(state, log, work, rng)
+            distances = [self._distance(kind, state, log, work, rng) for kind in (TRAINING, HELD_OUT)]
+            if state.memory["stop"][0]:
                 break
-            values, produced = mind.constraints["value"].copy(), log.produced
+            values, produced = state.constraints["value"].copy(), log.produced
             if settings.maxent:
-                produced = likeliest_answers(self.pack, self.lessons, replace(self.start, values=values), produced)
-            steps, error = int(mind.memory["steps"][0]), float(log.errors[TRAINING])
+                produced = likeliest_answers(self.pack, self.agenda, replace(self.start, values=values), produced)
+            steps, error = int(state.memory["steps"][0]), float(log.errors[TRAINING])
             judged = error if (distance := distances[TRAINING]) is None else distance
             reached = np.searchsorted(moments, steps) + 1
             learner = Learner(
@@ -133,7 +144,7 @@ class Schooling:
             learners.append((learner, log.parses))
         return learners
 
-    def _distance(self, kind: int, mind: Mind, log: Log, work: Work, rng: np.ndarray) -> float | None:
+    def _distance(self, kind: int, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray) -> float | None:
         """On the training or the held-out data."""
         if (questions := self.questions[kind]) is None:
             return None
@@ -144,14 +155,14 @@ class Schooling:
 
         def ask(draws: np.ndarray) -> np.ndarray:
             counts, (tasks, starts, *_) = np.zeros(len(questions.tasks)), questions
-            count_answers(self.pack, self.lessons, tasks, starts, draws, mind, self.plan, work, rng, counts)
+            count_answers(self.pack, self.agenda, tasks, starts, draws, state, self.plan, work, rng, counts)
             return counts
 
         return questions.sampled_distance(ask, self.settings.tests, generator(int(rng[0])))
 
-    def _average(self, mind: Mind, log: Log, work: Work, rng: np.ndarray) -> None:
+    def _average(self, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray) -> None:
         """She keeps the mean of her recent values, which the last few data cannot sway, and is tested again."""
         recent = log.moments >= (1 - self.settings.average) * self.settings.steps
-        mind.constraints["value"] = log.snapshots[recent].mean(axis=0)
+        state.constraints["value"] = log.snapshots[recent].mean(axis=0)
         end = log._replace(moments=log.moments[-1:], curve=np.empty((1, 2)), snapshots=log.snapshots[-1:])
-        learn(self.pack, self.lessons, self.cumulative, self.start.fixed, mind, self.plan, end, work, rng)
+        learn(self.pack, self.agenda, self.cumulative, self.start.fixed, state, self.plan, end, work, rng)

@@ -5,19 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphot.engine.elimination import OT, Judge, Work, part_of
+from graphot.compiled.data import Agenda
+from graphot.engine.elimination import OT, DecisionRule, Workspace, lattice_in
 from graphot.engine.jit import inlined, kernel, pasted, routine
 from graphot.engine.noise import gaussian, uniform
 from graphot.engine.packing import Pack
-from graphot.engine.sampling import choose, distribute, mean_marks, says, temperature_of
-from graphot.learning.course import Lessons
-from graphot.learning.updates import Step, update
+from graphot.engine.sampling import choose, distribute, mean_marks, spells
+from graphot.learning.updates import UpdateRule, update
 from graphot.model.settings import ORDERS, PARSINGS
 
 RIP, RRIP, EIP, GRIP = range(len(PARSINGS))
 BY_PRODUCTION, BY_PARSE, BY_VALUES = range(len(ORDERS))
 EIP_TRIES = 1_000
-BEST, MEAN = -1.0, -2.0
 
 TRAINING, HELD_OUT = range(2)
 
@@ -25,15 +24,27 @@ MEMORY = np.dtype([(name, np.int64) for name in ("clock", "touched", "lattice", 
 """A new `clock` time means fresh noise. `lattice` and `length` describe the last path drawn; others may set `stop`."""
 
 
-class Plan(NamedTuple):
-    """The settings, as a kernel takes them."""
+class Draw(NamedTuple):
+    """How a path is chosen. At temperature 0 it is a best one, and otherwise in proportion to exp(-cost/temperature).
 
-    judge: Judge
-    step: Step
+    One that `averages` chooses none, and gives the target the mean marks of all.
+    """
+
+    rule: DecisionRule
+    noise: float
+    temperature: float
+    averages: bool
+
+
+class LoopSettings(NamedTuple):
+    """The settings, as a kernel takes them. She speaks by the draw `usual`, and is checked by the draw `best`."""
+
+    usual: Draw
+    best: Draw
+    step: UpdateRule
     steps: int
     epochs: int
     decay: float
-    noise: float
     parsing: int
     order: int
     compare_paths: bool
@@ -43,7 +54,7 @@ class Plan(NamedTuple):
     tests: int
 
 
-class Mind(NamedTuple):
+class LearnerState(NamedTuple):
     """One learner. `touched` lists the constraints that her own path or the target violates."""
 
     constraints: np.ndarray
@@ -64,11 +75,11 @@ class Log(NamedTuple):
 
 
 @inlined
-def _disturb(columns: np.ndarray, mind: Mind, noise: float, rng: np.ndarray) -> None:
+def _disturb(columns: np.ndarray, learner: LearnerState, noise: float, rng: np.ndarray) -> None:
     """Noise is drawn only for the constraints of a lattice, and once for each time on the clock."""
-    now = mind.memory[0].clock
+    now = learner.memory[0].clock
     for column in range(len(columns)):
-        constraint = mind.constraints[columns[column].constraint]
+        constraint = learner.constraints[columns[column].constraint]
         if constraint.drawn != now:
             constraint.drawn = now
             constraint.disharmony = constraint.value + (noise * gaussian(rng) if noise else 0.0)
@@ -76,139 +87,153 @@ def _disturb(columns: np.ndarray, mind: Mind, noise: float, rng: np.ndarray) -> 
 
 @inlined
 def _draw_in_place(
-    pack: Pack, lattice: int, mind: Mind, judge: Judge, noise: float, heat: float, work: Work, rng: np.ndarray
+    pack: Pack, lattice: int, learner: LearnerState, draw: Draw, work: Workspace, rng: np.ndarray
 ) -> float:
-    """Leave one path in `work.alive`, and return the log of the number that tied.
-
-    Noise of BEST gives a best path even under MaxEnt. Noise of MEAN gives no path, but adds the mean marks of all
-    paths at the temperature `heat` to the target's.
-    """
-    part = part_of(pack, lattice)
-    _disturb(part.columns, mind, max(noise, 0.0), rng)
-    temperature = heat if noise < 0 else temperature_of(judge)
-    alive, mass = distribute(pack, lattice, mind.constraints, judge, temperature, work)
-    if noise == MEAN:
+    """Leave one path in `work.alive`, and return the log of the number that tied."""
+    part = lattice_in(pack, lattice)
+    _disturb(part.columns, learner, draw.noise, rng)
+    alive, mass = distribute(pack, lattice, learner.constraints, draw.rule, draw.temperature, work)
+    if draw.averages:
         mean_marks(part, alive, work)
         for column in range(len(part.columns)):
-            _count(mind, part.columns[column].constraint, 0.0, work.weight[column])
+            _count(learner, part.columns[column].constraint, 0.0, work.weight[column])
     else:
-        mind.memory[0].lattice = lattice
-        mind.memory[0].length = choose(part.arcs, alive, work, rng) if mass or temperature else alive
+        learner.memory[0].lattice = lattice
+        learner.memory[0].length = choose(part.arcs, alive, work, rng) if mass or draw.temperature else alive
     return mass
 
 
 @routine
-def _draw(
-    pack: Pack, lattice: int, mind: Mind, judge: Judge, noise: float, heat: float, work: Work, rng: np.ndarray
-) -> float:
+def _draw(pack: Pack, lattice: int, learner: LearnerState, draw: Draw, work: Workspace, rng: np.ndarray) -> float:
     """Only the commonest draw is worth a copy of the code; all others share this one."""
-    return _draw_in_place(pack, lattice, mind, judge, noise, heat, work, rng)
+    return _draw_in_place(pack, lattice, learner, draw, work, rng)
 
 
 @inlined
-def _says(pack: Pack, lessons: Lessons, form: int, mind: Mind, work: Work) -> bool:
-    symbols = lessons.forms[lessons.form_starts[form] : lessons.form_starts[form + 1]]
-    return says(pack, mind.memory[0].lattice, work.alive, mind.memory[0].length, symbols)
+def _spells(pack: Pack, agenda: Agenda, form: int, learner: LearnerState, work: Workspace) -> bool:
+    symbols = agenda.forms[agenda.form_starts[form] : agenda.form_starts[form + 1]]
+    return spells(pack, learner.memory[0].lattice, work.alive, learner.memory[0].length, symbols)
 
 
 @inlined
-def _count(mind: Mind, index: int, own: float, target: float) -> None:
-    constraint = mind.constraints[index]
+def _count(learner: LearnerState, index: int, own: float, target: float) -> None:
+    constraint = learner.constraints[index]
     if not constraint.touched:
-        constraint.touched, mind.touched[mind.memory[0].touched] = 1, index
-        mind.memory[0].touched += 1
+        constraint.touched, learner.touched[learner.memory[0].touched] = 1, index
+        learner.memory[0].touched += 1
     constraint.own += own
     constraint.target += target
 
 
 @routine
-def _tally(pack: Pack, path: np.ndarray, mind: Mind, own: float) -> None:
+def _tally(pack: Pack, path: np.ndarray, learner: LearnerState, own: float) -> None:
     """Count the marks of the last path drawn, as the learner's own (1) or as the target's (0)."""
-    part = part_of(pack, mind.memory[0].lattice)
-    for step in range(mind.memory[0].length):
+    part = lattice_in(pack, learner.memory[0].lattice)
+    for step in range(learner.memory[0].length):
         index = part.arcs[path[step]].bundle
         while index:
             bundle = part.bundles[index]
-            _count(mind, part.columns[bundle.column].constraint, bundle.times * own, bundle.times * (1 - own))
+            _count(learner, part.columns[bundle.column].constraint, bundle.times * own, bundle.times * (1 - own))
             index = bundle.parent
 
 
 @inlined
-def _forget(mind: Mind) -> None:
-    for index in mind.touched[: mind.memory[0].touched]:
-        constraint = mind.constraints[index]
+def _forget(learner: LearnerState) -> None:
+    for index in learner.touched[: learner.memory[0].touched]:
+        constraint = learner.constraints[index]
         constraint.own = constraint.target = 0.0
         constraint.touched = 0
-    mind.memory[0].touched = 0
+    learner.memory[0].touched = 0
 
 
 @pasted
 def _comprehend(
-    pack: Pack, lessons: Lessons, task: Any, mind: Mind, plan: Plan, noise: float, work: Work, rng: np.ndarray
+    pack: Pack,
+    agenda: Agenda,
+    task: Any,
+    learner: LearnerState,
+    plan: LoopSettings,
+    draw: Draw,
+    work: Workspace,
+    rng: np.ndarray,
 ) -> int:
     """Parse an overt form, take the parse as the target, and return the reading that it has."""
-    _draw(pack, task.parse, mind, plan.judge, noise, 0.0, work, rng)
-    _tally(pack, work.alive, mind, 0.0)
-    mind.memory[0].clock += plan.parsing != RIP
+    _draw(pack, task.parse, learner, draw, work, rng)
+    _tally(pack, work.alive, learner, 0.0)
+    learner.memory[0].clock += plan.parsing != RIP
     reading = task.first
-    while not _says(pack, lessons, lessons.readings[reading].form, mind, work):
+    while not _spells(pack, agenda, agenda.readings[reading].form, learner, work):
         reading += 1
     return reading
 
 
 @pasted
 def _begin(
-    pack: Pack, lessons: Lessons, task: Any, mind: Mind, plan: Plan, noise: float, work: Work, rng: np.ndarray
+    pack: Pack,
+    agenda: Agenda,
+    task: Any,
+    learner: LearnerState,
+    plan: LoopSettings,
+    draw: Draw,
+    work: Workspace,
+    rng: np.ndarray,
 ) -> int:
     """Start on a task under fresh noise, and return the lattice to choose an answer from."""
-    _forget(mind)
-    mind.memory[0].clock += 1
+    _forget(learner)
+    learner.memory[0].clock += 1
     if task.end - task.first == 1:
-        return lessons.readings[task.first].lattice
-    return lessons.readings[_comprehend(pack, lessons, task, mind, plan, noise, work, rng)].lattice
+        return agenda.readings[task.first].lattice
+    return agenda.readings[_comprehend(pack, agenda, task, learner, plan, draw, work, rng)].lattice
 
 
 @inlined
-def _note_heights(columns: np.ndarray, mind: Mind, by_values: bool) -> None:
+def _note_heights(columns: np.ndarray, learner: LearnerState, by_values: bool) -> None:
     for column in range(len(columns)):
-        constraint = mind.constraints[columns[column].constraint]
-        constraint.height = (constraint.value if by_values else constraint.disharmony) - 1e10 * constraint.stratum
+        constraint = learner.constraints[columns[column].constraint]
+        constraint.height = constraint.value if by_values else constraint.disharmony
 
 
 @pasted
-def _parse(pack: Pack, lessons: Lessons, task: Any, mind: Mind, plan: Plan, work: Work, rng: np.ndarray) -> bool:
+def _parse(
+    pack: Pack, agenda: Agenda, task: Any, learner: LearnerState, plan: LoopSettings, work: Workspace, rng: np.ndarray
+) -> bool:
     """Count the target's marks; false if none is found."""
-    memory = mind.memory[0]
+    memory = learner.memory[0]
     if plan.parsing == GRIP:
         # Biró (2013). Under OT the temperature is a height in the hierarchy: constraints above it filter the parses,
         # and what is left counts equally. Under weights it is that of a Boltzmann distribution.
-        heat, ranked = plan.temperature - plan.cooling * memory.steps, plan.judge.decision == OT
-        judge = Judge(plan.judge.decision, plan.judge.strata, heat if ranked else -math.inf)
-        _draw(pack, task.parse, mind, judge, MEAN, 0.0 if ranked else max(heat, 1e-6), work, rng)
+        heat, (decision, strata, _) = plan.temperature - plan.cooling * memory.steps, plan.usual.rule
+        if decision == OT:
+            draw = Draw(DecisionRule(decision, strata, heat), 0.0, 0.0, True)
+        else:
+            draw = Draw(plan.usual.rule, 0.0, max(heat, 1e-6), True)
+        _draw(pack, task.parse, learner, draw, work, rng)
         return True
     expected = plan.parsing == EIP and not task.informed
     for tries in range(1, EIP_TRIES + 1):
         memory.clock += plan.parsing != RIP
         # Without noise, a draw among the parses is exactly what further tries would come to.
-        expected &= tries < EIP_TRIES or plan.noise > 0
-        _draw(pack, memory.lattice if expected else task.parse, mind, plan.judge, plan.noise, 0.0, work, rng)
-        if not expected or _says(pack, lessons, task.answer, mind, work):
-            _tally(pack, work.alive, mind, 0.0)
+        expected &= tries < EIP_TRIES or plan.usual.noise > 0
+        _draw(pack, memory.lattice if expected else task.parse, learner, plan.usual, work, rng)
+        if not expected or _spells(pack, agenda, task.answer, learner, work):
+            _tally(pack, work.alive, learner, 0.0)
             return True
     return False
 
 
 @pasted
-def _correct(pack: Pack, lessons: Lessons, task: Any, mind: Mind, plan: Plan, work: Work, rng: np.ndarray) -> bool:
+def _correct(
+    pack: Pack, agenda: Agenda, task: Any, learner: LearnerState, plan: LoopSettings, work: Workspace, rng: np.ndarray
+) -> bool:
     """Count the marks of the path just drawn and of its target, and note which constraints are higher."""
-    columns = part_of(pack, mind.memory[0].lattice).columns
-    _tally(pack, work.alive, mind, 1.0)
-    _note_heights(columns, mind, plan.order == BY_VALUES)
-    if task.end - task.first == 1 and not _parse(pack, lessons, task, mind, plan, work, rng):
+    columns = lattice_in(pack, learner.memory[0].lattice).columns
+    _tally(pack, work.alive, learner, 1.0)
+    _note_heights(columns, learner, plan.order == BY_VALUES)
+    if task.end - task.first == 1 and not _parse(pack, agenda, task, learner, plan, work, rng):
         return False
     if plan.order == BY_PARSE:
-        _disturb(columns, mind, plan.noise, rng)
-        _note_heights(columns, mind, plan.order == BY_VALUES)
+        _disturb(columns, learner, plan.usual.noise, rng)
+        _note_heights(columns, learner, plan.order == BY_VALUES)
     return True
 
 
@@ -224,40 +249,55 @@ def _pick(cumulative: np.ndarray, rng: np.ndarray) -> int:
 
 @routine
 def _is_right(
-    pack: Pack, lessons: Lessons, task: Any, mind: Mind, plan: Plan, noise: float, work: Work, rng: np.ndarray
+    pack: Pack,
+    agenda: Agenda,
+    task: Any,
+    learner: LearnerState,
+    plan: LoopSettings,
+    strict: np.bool_,
+    work: Workspace,
+    rng: np.ndarray,
 ) -> bool:
-    """Without noise, every tied winner must be right: then as many paths tie among the parses as among all."""
+    """To be `strict`ly right, every best path must be: then as many paths tie among the parses as among all."""
     if task.first == task.end:
         return False
-    lattice = _begin(pack, lessons, task, mind, plan, noise, work, rng)
-    ties = _draw(pack, lattice, mind, plan.judge, noise, 0.0, work, rng)
-    right = _says(pack, lessons, task.answer, mind, work)
-    if right and noise == BEST and ties > 0 and task.end - task.first == 1 and not task.informed:
-        return _draw(pack, task.parse, mind, plan.judge, noise, 0.0, work, rng) > ties - 1e-9
+    draw = plan.best if strict else plan.usual
+    ties = _draw(pack, _begin(pack, agenda, task, learner, plan, draw, work, rng), learner, draw, work, rng)
+    right = _spells(pack, agenda, task.answer, learner, work)
+    if right and strict and ties > 0 and task.end - task.first == 1 and not task.informed:
+        return _draw(pack, task.parse, learner, draw, work, rng) > ties - 1e-9
     return right
 
 
 @pasted
 def _error(
-    pack: Pack, lessons: Lessons, cumulative: np.ndarray, mind: Mind, plan: Plan, work: Work, rng: np.ndarray
+    pack: Pack,
+    agenda: Agenda,
+    cumulative: np.ndarray,
+    learner: LearnerState,
+    plan: LoopSettings,
+    work: Workspace,
+    rng: np.ndarray,
 ) -> float:
     if not cumulative[len(cumulative) - 1]:
         return math.nan
-    wrong, ways = 0, lessons.tasks.shape[1]
+    wrong, ways = 0, agenda.table.shape[1]
     for test in range(plan.tests):
         wrong += not _is_right(
-            pack, lessons, lessons.tasks[_pick(cumulative, rng), test % ways], mind, plan, plan.noise, work, rng
+            pack, agenda, agenda.table[_pick(cumulative, rng), test % ways], learner, plan, np.bool_(False), work, rng
         )
-        if mind.memory[0].stop:
+        if learner.memory[0].stop:
             break
     return wrong / plan.tests
 
 
 @pasted
-def _knows_all(pack: Pack, lessons: Lessons, count: int, mind: Mind, plan: Plan, work: Work, rng: np.ndarray) -> bool:
+def _knows_all(
+    pack: Pack, agenda: Agenda, count: int, learner: LearnerState, plan: LoopSettings, work: Workspace, rng: np.ndarray
+) -> bool:
     for datum in range(count):
-        for way in range(lessons.tasks.shape[1]):
-            if not _is_right(pack, lessons, lessons.tasks[datum, way], mind, plan, BEST, work, rng):
+        for way in range(agenda.table.shape[1]):
+            if not _is_right(pack, agenda, agenda.table[datum, way], learner, plan, np.bool_(True), work, rng):
                 return False
     return True
 
@@ -265,17 +305,17 @@ def _knows_all(pack: Pack, lessons: Lessons, count: int, mind: Mind, plan: Plan,
 @kernel
 def learn(
     pack: Pack,
-    lessons: Lessons,
+    agenda: Agenda,
     cumulative: np.ndarray,
     fixed: np.ndarray,
-    mind: Mind,
-    plan: Plan,
+    learner: LearnerState,
+    plan: LoopSettings,
     log: Log,
-    work: Work,
+    work: Workspace,
     rng: np.ndarray,
 ) -> bool:
     """Train and test one learner. True if a check found that she knows all the data."""
-    memory, tasks, count = mind.memory[0], lessons.tasks, len(log.produced)
+    memory, tasks, count = learner.memory[0], agenda.table, len(log.produced)
     rule, plasticity, by_marks, share_by_marks, leak = plan.step
     epoch, knows = 1, False
     for moment in range(len(log.moments)):
@@ -286,29 +326,29 @@ def learn(
             datum = _pick(cumulative[TRAINING], rng)
             for way in range(tasks.shape[1]):
                 task = tasks[datum, way]
-                lattice = _begin(pack, lessons, task, mind, plan, plan.noise, work, rng)
-                _draw_in_place(pack, lattice, mind, plan.judge, plan.noise, 0.0, work, rng)
-                right = _says(pack, lessons, task.answer, mind, work)
+                lattice = _begin(pack, agenda, task, learner, plan, plan.usual, work, rng)
+                _draw_in_place(pack, lattice, learner, plan.usual, work, rng)
+                right = _spells(pack, agenda, task.answer, learner, work)
                 wrong, tried = wrong + (not right), tried + 1
                 whole = plan.compare_paths or task.informed or task.end - task.first > 1
-                if (not right or whole) and _correct(pack, lessons, task, mind, plan, work, rng):
-                    step = Step(rule, plasticity, by_marks, share_by_marks, leak)
-                    update(mind.constraints, mind.touched[: memory.touched], fixed, step, right, rng)
+                if (not right or whole) and _correct(pack, agenda, task, learner, plan, work, rng):
+                    step = UpdateRule(rule, plasticity, by_marks, share_by_marks, leak)
+                    update(learner.constraints, learner.touched[: memory.touched], fixed, step, right, rng)
             memory.steps += 1
             if plan.check and memory.steps % plan.check == 0:
-                knows = _knows_all(pack, lessons, count, mind, plan, work, rng)
+                knows = _knows_all(pack, agenda, count, learner, plan, work, rng)
         log.curve[moment, TRAINING] = wrong / tried if tried else math.nan
         last = knows or moment == len(log.moments) - 1
         for kind in range(TRAINING if last else HELD_OUT, HELD_OUT + 1):
-            log.errors[kind] = _error(pack, lessons, cumulative[kind], mind, plan, work, rng)
+            log.errors[kind] = _error(pack, agenda, cumulative[kind], learner, plan, work, rng)
         log.curve[moment, HELD_OUT] = log.errors[HELD_OUT]
         for index in range(log.snapshots.shape[1]):
-            log.snapshots[moment, index] = mind.constraints[index].value
+            log.snapshots[moment, index] = learner.constraints[index].value
         if last:
             break
     for datum in range(0 if memory.stop else count):
-        log.produced[datum] = _is_right(pack, lessons, tasks[datum, 0], mind, plan, BEST, work, rng)
-        _draw(pack, tasks[datum, 0].parse, mind, plan.judge, BEST, 0.0, work, rng)
+        log.produced[datum] = _is_right(pack, agenda, tasks[datum, 0], learner, plan, np.bool_(True), work, rng)
+        _draw(pack, tasks[datum, 0].parse, learner, plan.best, work, rng)
         for step_number in range(memory.length):
             log.parses[datum, step_number] = work.alive[step_number]
     return knows
@@ -317,13 +357,13 @@ def learn(
 @kernel
 def count_answers(
     pack: Pack,
-    lessons: Lessons,
+    agenda: Agenda,
     tasks: np.ndarray,
     starts: np.ndarray,
     draws: np.ndarray,
-    mind: Mind,
-    plan: Plan,
-    work: Work,
+    learner: LearnerState,
+    plan: LoopSettings,
+    work: Workspace,
     rng: np.ndarray,
     counts: np.ndarray,
 ) -> None:
@@ -331,9 +371,9 @@ def count_answers(
     for question in range(len(draws)):
         first = tasks[starts[question]]
         for _ in range(draws[question] if first.first < first.end else 0):
-            lattice = _begin(pack, lessons, first, mind, plan, plan.noise, work, rng)
-            _draw(pack, lattice, mind, plan.judge, plan.noise, 0.0, work, rng)
+            lattice = _begin(pack, agenda, first, learner, plan, plan.usual, work, rng)
+            _draw(pack, lattice, learner, plan.usual, work, rng)
             for task in range(starts[question], starts[question + 1]):
-                counts[task] += _says(pack, lessons, tasks[task].answer, mind, work)
-            if mind.memory[0].stop:
+                counts[task] += _spells(pack, agenda, tasks[task].answer, learner, work)
+            if learner.memory[0].stop:
                 return

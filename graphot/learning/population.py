@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from graphot.compiled.data import CompiledData
 from graphot.engine.ragged import Ragged
 from graphot.graph.paths import Path, read_tags
 from graphot.learning.cluster import on_cluster
-from graphot.learning.course import Course
-from graphot.learning.learner import Batch, Schooling, new_memory
+from graphot.learning.learner import Batch, Trainer, new_memory
 from graphot.learning.results import Learner
 from graphot.model import limits
 from graphot.model.levels import Level
@@ -31,8 +31,8 @@ def cores() -> int:
 
 
 def population(
-    schooling: Schooling,
-    course: Course,
+    trainer: Trainer,
+    compiled: CompiledData,
     levels: Sequence[Level],
     numbers: Sequence[int],
     jobs: int | None = None,
@@ -42,15 +42,15 @@ def population(
     """The learners with these numbers, a few at a time as they finish. Closing the iterator stops the rest."""
     limits.check_count("jobs", jobs, limits.JOBS)
     jobs = jobs or (CLUSTER_CORES if scheduler else cores())
-    size = max(min(DATA_IN_A_BATCH // (schooling.settings.steps + 2_000), len(numbers) // (4 * jobs)), 1)
+    size = max(min(DATA_IN_A_BATCH // (trainer.settings.steps + 2_000), len(numbers) // (4 * jobs)), 1)
     batches = [numbers[start : start + size] for start in range(0, len(numbers), size)]
-    reader = ParseReader(course, levels)
+    reader = ParseReader(compiled, levels)
     done = 0
 
     def report(under_way: float) -> None:
         progress(done + under_way)
 
-    source = on_cluster(schooling, batches, scheduler) if scheduler else _on_threads(schooling, batches, jobs, report)
+    source = on_cluster(trainer, batches, scheduler) if scheduler else _on_threads(trainer, batches, jobs, report)
     with closing(source):
         for batch in source:
             yield [replace(learner, paths=reader.paths(parses)) for learner, parses in batch]
@@ -61,8 +61,8 @@ def population(
 class ParseReader:
     """Turns the arcs of parses into paths. Learners who have the same path share one object."""
 
-    def __init__(self, course: Course, levels: Sequence[Level]) -> None:
-        self.course, self.levels = course, levels
+    def __init__(self, compiled: CompiledData, levels: Sequence[Level]) -> None:
+        self.compiled, self.levels = compiled, levels
         self.known: dict[tuple[int, bytes], Path] = {}
 
     def paths(self, parses: np.ndarray) -> list[Path]:
@@ -72,20 +72,20 @@ class ParseReader:
         if new := [key for key in keys if key not in self.known]:
             data = np.array([datum for datum, _ in new])
             used = parses[data] >= 0
-            arcs = (parses[data] + self.course.tag_starts[data, None])[used].astype(np.int32)
-            rows = self.course.tags.joined(Ragged(np.append(0, used.sum(axis=1).cumsum()), arcs)).rows()
+            arcs = (parses[data] + self.compiled.tag_starts[data, None])[used].astype(np.int32)
+            rows = self.compiled.tags.joined(Ragged(np.append(0, used.sum(axis=1).cumsum()), arcs)).rows()
             self.known |= {
-                key: read_tags(row, self.course.legend, self.levels) for key, row in zip(new, rows, strict=True)
+                key: read_tags(row, self.compiled.legend, self.levels) for key, row in zip(new, rows, strict=True)
             }
         return [self.known[key] for key in keys]
 
 
 def _on_threads(
-    schooling: Schooling, batches: list[Sequence[int]], jobs: int, report: Progress
+    trainer: Trainer, batches: list[Sequence[int]], jobs: int, report: Progress
 ) -> Generator[Batch, None, None]:
     """The kernel releases the interpreter lock, so threads use every core and share one copy of the lattices."""
     # The first call may have to compile, which Ctrl-C can interrupt only in this thread.
-    replace(schooling, settings=schooling.settings.changed(steps=0, tests=1)).teach([1], _stopped())
+    replace(trainer, settings=trainer.settings.changed(steps=0, tests=1)).teach([1], _stopped())
     waiting = iter(batches)
     running: dict[Future[Batch], np.ndarray] = {}
     with ThreadPoolExecutor(jobs) as pool:
@@ -94,7 +94,7 @@ def _on_threads(
                 # Work is queued well ahead, so that the cores stay busy while results are stored.
                 while len(running) < 16 * jobs and (batch := next(waiting, None)) is not None:
                     memory = new_memory()
-                    running[pool.submit(schooling.teach, batch, memory)] = memory
+                    running[pool.submit(trainer.teach, batch, memory)] = memory
                 if not running:
                     return
                 finished, _ = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
@@ -102,7 +102,7 @@ def _on_threads(
                     del running[future]
                 if finished:
                     yield [learner for future in finished for learner in future.result()]
-                report(sum(int(memory["steps"][0]) for memory in running.values()) / max(schooling.settings.steps, 1))
+                report(sum(int(memory["steps"][0]) for memory in running.values()) / max(trainer.settings.steps, 1))
         finally:
             for future, memory in running.items():
                 future.cancel()

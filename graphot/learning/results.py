@@ -1,6 +1,7 @@
 """What a run leaves behind. These are plain data, which the store can save and load whole."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Result:
     data: tuple[Datum, ...]
     test: tuple[Datum, ...] = ()
     learners: list[Learner] = field(default_factory=list)
-    details: dict[str, object] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
 
     @property
     def finished(self) -> bool:

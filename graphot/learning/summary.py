@@ -1,16 +1,14 @@
 """What a population's results come to."""
 
-import math
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphot.graph.paths import Path
-from graphot.learning.results import Result
+from graphot.learning.results import Learner, Result
 from graphot.model.data import Datum
-
-Z_95 = 1.959963984540054
 
 
 class Choice(NamedTuple):
@@ -48,8 +46,28 @@ def ranks(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
     return np.sort(keys).searchsorted(keys) + 1
 
 
-def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
-    """The 95% score interval of a proportion (Wilson 1927), which stays sound at 0% and at 100%."""
-    middle, total = successes + Z_95**2 / 2, trials + Z_95**2
-    reach = Z_95 * math.sqrt(successes * (trials - successes) / max(trials, 1) + Z_95**2 / 4)
-    return (middle - reach) / total if successes else 0.0, (middle + reach) / total if successes < trials else 1.0
+def success_interval(learners: Sequence[Learner]) -> tuple[float, float]:
+    """The 95% score interval of the success rate (Wilson 1927), which stays sound at 0% and at 100%."""
+    from scipy.stats import binomtest
+
+    if not learners:
+        return 0.0, 1.0
+    low, high = binomtest(sum(bool(one.success) for one in learners), len(learners)).proportion_ci(method="wilson")
+    return float(low), float(high)
+
+
+def mean_of(learners: Sequence[Learner], figure: str) -> float | None:
+    """The mean of one of the learners' figures, or None if none of them has it."""
+    known = [value for learner in learners if (value := getattr(learner, figure)) is not None]
+    return float(np.mean(known)) if known else None
+
+
+def varies(learners: Sequence[Learner]) -> bool:
+    """Whether they have a distance that is not just their error."""
+    return any(learner.distance not in (None, learner.error) for learner in learners)
+
+
+def figures_of(learners: Sequence[Learner]) -> dict[str, Any]:
+    low, high = success_interval(learners) if learners else (None, None)
+    means = {"mean_error": mean_of(learners, "error"), "success_rate": mean_of(learners, "success")}
+    return {"learners": len(learners), **means, "success_low": low, "success_high": high}

@@ -3,12 +3,11 @@
 A constraint is *up* if the learner's own path violates it more than the target does, and *down* if less.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphot.engine.jit import inlined, routine
+from graphot.engine.jit import inlined, routine, signed
 from graphot.engine.noise import uniform
 from graphot.model.settings import UPDATES
 
@@ -30,9 +29,10 @@ from graphot.model.settings import UPDATES
 
 # GRIP's targets are means, so a difference can be a rounding error.
 LEAST = 1e-9
+NONE = -1
 
 
-class Step(NamedTuple):
+class UpdateRule(NamedTuple):
     """`by_marks` multiplies a constraint's step by its difference in marks; `share_by_marks` also counts it so."""
 
     rule: int
@@ -43,7 +43,7 @@ class Step(NamedTuple):
 
 
 class Sides(NamedTuple):
-    """How many constraints are up and down, and the highest of each (-1: none)."""
+    """How many constraints are up and down, and the highest of each, or NONE."""
 
     ups: float
     downs: float
@@ -53,14 +53,14 @@ class Sides(NamedTuple):
 
 @routine
 def update(
-    constraints: np.ndarray, touched: np.ndarray, fixed: np.ndarray, step: Step, right: bool, rng: np.ndarray
+    constraints: np.ndarray, touched: np.ndarray, fixed: np.ndarray, step: UpdateRule, right: bool, rng: np.ndarray
 ) -> None:
     """If the answer was `right`, only a difference in marks is an error."""
     sides, rule = _sides(constraints, touched, step), step.rule
     if right and not (sides.ups or sides.downs):
         return
     if rule == SYMMETRIC_ALL or (rule == SYMMETRIC_ALL_SKIPPABLE and sides.ups):
-        _move_all(constraints, touched, step, 1.0, 1.0, -math.inf)
+        _move_all(constraints, touched, step, 1.0, 1.0, signed(NONE))
     elif rule == SYMMETRIC_ONE:
         _symmetric_one(constraints, step, rng)
     elif rule == WEIGHTED_ALL:
@@ -72,7 +72,7 @@ def update(
     elif not (sides.ups and sides.downs):
         return
     elif rule == WEIGHTED_UNCANCELLED:
-        _move_all(constraints, touched, step, 1 / sides.ups, 1 / sides.downs, -math.inf)
+        _move_all(constraints, touched, step, 1 / sides.ups, 1 / sides.downs, signed(NONE))
     elif rule in (MAGRI, WEIGHTED_ALL_UP_HIGH_DOWN):
         _all_up_undominated_down(constraints, touched, step, sides, sides.ups + (rule == MAGRI))
     elif rule in (ALL_UP_HIGH_DOWN, ALL_UP_HIGH_DOWN_2012):
@@ -88,49 +88,56 @@ def _side(constraint: Any) -> int:
 
 
 @inlined
-def _sides(constraints: np.ndarray, touched: np.ndarray, step: Step) -> Sides:
+def _is_above(one: Any, other: Any) -> bool:
+    return one.stratum < other.stratum or (one.stratum == other.stratum and one.height > other.height)
+
+
+@inlined
+def _sides(constraints: np.ndarray, touched: np.ndarray, step: UpdateRule) -> Sides:
     ups = downs = 0.0
-    top_up = top_down = -1
+    top_up = top_down = NONE
     for index in touched:
         constraint = constraints[index]
         amount = abs(constraint.own - constraint.target) if step.share_by_marks else 1.0
         if _side(constraint) > 0:
             ups += amount
-            top_up = index if top_up < 0 or constraint.height > constraints[top_up].height else top_up
+            top_up = index if top_up == NONE or _is_above(constraint, constraints[top_up]) else top_up
         elif _side(constraint) < 0:
             downs += amount
-            top_down = index if top_down < 0 or constraint.height > constraints[top_down].height else top_down
+            top_down = index if top_down == NONE or _is_above(constraint, constraints[top_down]) else top_down
     return Sides(ups, downs, top_up, top_down)
 
 
 @inlined
-def _shift(constraint: Any, step: Step, amount: float) -> None:
+def _shift(constraint: Any, step: UpdateRule, amount: float) -> None:
     constraint.value += step.plasticity * constraint.plasticity * (amount - abs(amount) * constraint.value * step.leak)
 
 
 @inlined
-def _move(constraint: Any, step: Step, share: float) -> None:
+def _move(constraint: Any, step: UpdateRule, share: float) -> None:
     _shift(constraint, step, share * abs(constraint.own - constraint.target) if step.by_marks else share)
 
 
 @routine
-def _move_all(constraints: np.ndarray, touched: np.ndarray, step: Step, up: float, down: float, above: float) -> None:
-    """Every up constraint rises by `up`, and every down constraint from height `above` on falls by `down`."""
+def _move_all(
+    constraints: np.ndarray, touched: np.ndarray, step: UpdateRule, up: float, down: float, pivot: int
+) -> None:
+    """Every up constraint rises by `up`, and every down one falls by `down`, unless a `pivot` is above it."""
     for index in touched:
         side = _side(constraints[index])
-        if side > 0 or (side < 0 and constraints[index].height >= above):
+        if side > 0 or (side < 0 and (pivot == NONE or not _is_above(constraints[pivot], constraints[index]))):
             _move(constraints[index], step, up if side > 0 else -down)
 
 
 @inlined
-def _symmetric_one(constraints: np.ndarray, step: Step, rng: np.ndarray) -> None:
+def _symmetric_one(constraints: np.ndarray, step: UpdateRule, rng: np.ndarray) -> None:
     if len(constraints):
         constraint = constraints[int(uniform(rng) * len(constraints))]
         _move(constraint, step, float(_side(constraint)))
 
 
 @inlined
-def _weighted_all(constraints: np.ndarray, touched: np.ndarray, step: Step) -> None:
+def _weighted_all(constraints: np.ndarray, touched: np.ndarray, step: UpdateRule) -> None:
     """As weighted-uncancelled, but marks that the two paths share are not cancelled first."""
     owns = targets = 0
     for index in touched:
@@ -146,23 +153,25 @@ def _weighted_all(constraints: np.ndarray, touched: np.ndarray, step: Step) -> N
 
 @inlined
 def _all_up_undominated_down(
-    constraints: np.ndarray, touched: np.ndarray, step: Step, sides: Sides, parts: float
+    constraints: np.ndarray, touched: np.ndarray, step: UpdateRule, sides: Sides, parts: float
 ) -> None:
     """Magri (2012): the down constraints that no up constraint dominates fall, and the up ones share what they lose."""
-    pivot, demoted = constraints[sides.top_up].height, 0
+    pivot, demoted = sides.top_up, 0
     for index in touched:
-        demoted += _side(constraints[index]) < 0 and constraints[index].height >= pivot
+        demoted += _side(constraints[index]) < 0 and not _is_above(constraints[pivot], constraints[index])
     _move_all(constraints, touched, step, demoted / parts, 1.0, pivot)
 
 
 @inlined
-def _all_up_highest_down(constraints: np.ndarray, touched: np.ndarray, step: Step, sides: Sides, parts: float) -> None:
-    _move_all(constraints, touched, step, 1 / parts, 0.0, math.inf)
+def _all_up_highest_down(
+    constraints: np.ndarray, touched: np.ndarray, step: UpdateRule, sides: Sides, parts: float
+) -> None:
+    _move_all(constraints, touched, step, 1 / parts, 0.0, signed(NONE))
     _move(constraints[sides.top_down], step, -1.0)
 
 
 @inlined
-def _edcd(constraints: np.ndarray, touched: np.ndarray, step: Step, pivot: float) -> None:
+def _edcd(constraints: np.ndarray, touched: np.ndarray, step: UpdateRule, pivot: float) -> None:
     """Tesar and Smolensky (1998). With vacation, all that is already below the pivot first makes room."""
     demoted = 0
     for index in touched:

@@ -9,13 +9,18 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 
+@cache
+def package_sources() -> list[bytes]:
+    """What is cached is named after the code that made it."""
+    return [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+
+
 def cache_folder(part: str) -> Path | None:
-    """A folder of the cache that only this user can reach, or None if there can be none."""
-    return _private(Path(os.environ.get("GRAPHOT_CACHE") or user_cache_path("graphot")), part)
+    """A folder of the cache that only this user can reach, or None if there can be none.
 
-
-def _private(root: Path, part: str) -> Path | None:
-    """Kernels are stored as pickles and index their arrays unchecked, so whoever can write here can run code."""
+    Kernels are stored as pickles and index their arrays unchecked, so whoever can write here can run code.
+    """
+    root = Path(os.environ.get("GRAPHOT_CACHE") or user_cache_path("graphot"))
     folder = root / part
     try:
         root.mkdir(0o700, parents=True, exist_ok=True)

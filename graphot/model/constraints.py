@@ -1,12 +1,19 @@
 """What constraints count. A name with {fields} is a template, and defines a family."""
 
+from __future__ import annotations
+
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from graphot.model.errors import Place
-from graphot.model.symbols import ANY_SEGMENT, Kind, Pattern, SymbolClass
+from graphot.model.errors import Place, RuleError
+from graphot.model.files import Files
+from graphot.model.levels import Inventory, Level
+from graphot.model.steps import Step
+from graphot.model.structure import Structure, absent
+from graphot.model.symbols import ANY_SEGMENT, Chain, Pattern, Symbol, SymbolClass
 
 FIELD = re.compile(r"\{([A-Za-z]\w*)\}", re.ASCII)
 
@@ -31,72 +38,6 @@ class Home(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ban:
-    """One mark wherever a match of the pattern ends. Segments outside the tier are invisible."""
-
-    pattern: Pattern
-    tier: SymbolClass = ANY_SEGMENT
-
-    def patterns(self) -> list[Pattern]:
-        return [self.pattern, self.tier]
-
-
-@dataclass(frozen=True)
-class Align:
-    """For each target, one mark for each counted symbol between it and that edge of its word."""
-
-    target: SymbolClass
-    left: bool
-    counting: SymbolClass = ANY_SEGMENT
-
-    def patterns(self) -> list[Pattern]:
-        return [self.target, self.counting]
-
-
-@dataclass(frozen=True)
-class Faith:
-    """A constraint on corresponding symbols: `max`, `dep`, `ident`, `linearity`, or a `change` from `scope` to `to`."""
-
-    kind: str
-    scope: SymbolClass = ANY_SEGMENT
-    features: tuple[str, ...] = ()
-    to: SymbolClass = ANY_SEGMENT
-
-    def patterns(self) -> list[Pattern]:
-        return [self.scope, self.to]
-
-    @property
-    def looks_ahead(self) -> bool:
-        """Whether its segments are in the output, and so have the positions that later steps give them."""
-        return self.kind not in ("max", "linearity")
-
-
-@dataclass(frozen=True)
-class Family:
-    """Marks that an operator assigns; `kind` is a key of FAMILY_FIELDS."""
-
-    kind: str
-
-    def patterns(self) -> list[Pattern]:
-        return []
-
-
-@dataclass(frozen=True)
-class Conjunction:
-    """One mark for each segment, syllable or word in which both are violated."""
-
-    first: str
-    second: str
-    domain: str = "segment"
-
-    def patterns(self) -> list[Pattern]:
-        return [SymbolClass((Kind(having=("nucleus",)),))] if self.domain == "syllable" else []
-
-
-Test = Ban | Align | Faith | Family | Conjunction
-
-
-@dataclass(frozen=True)
 class Constraint:
     """Without a test, a constraint has only the marks that rules or tableaus give it."""
 
@@ -104,6 +45,113 @@ class Constraint:
     home: Home
     test: Test | None = None
     place: Place | None = None
+
+
+class Surroundings(NamedTuple):
+    """A level and the `steps` into it. `stages` has the structure before each step, and then that of the level.
+
+    `constraints` are all of the grammar's. It is `dotted` if the forms that its file gives may have syllable breaks.
+    """
+
+    level: Level
+    steps: Sequence[Step]
+    stages: Sequence[Structure]
+    constraints: Sequence[Constraint]
+    dotted: bool
+
+
+class Test:
+    """What a constraint counts. A kind of constraint, in gen/constraints, overrides the answers that are wrong for it.
+
+    It gives its marks in one of three ways: by a transducer of its own (`build`), from the marks of others (`rebuild`),
+    or by being asked by the steps, as `Faith` and `Family` are. If it `looks_ahead`, its segments are in the output.
+    """
+
+    looks_ahead: ClassVar[bool] = True
+    can_be_conjoined: ClassVar[bool] = True
+    rebuilds: ClassVar[bool] = False
+
+    def build(self, constraint: Constraint, sub_gen: Any, alphabet: Sequence[Symbol]) -> list[Any]:
+        """The `Stage`s that copy a form of these symbols and mark it."""
+        return []
+
+    def rebuild(self, constraint: Constraint, sub_gen: Any, stages: list[Any]) -> list[Any]:
+        """All the stages into its level, with its own marks added."""
+        return stages
+
+    def fields(self) -> tuple[str, ...]:
+        """The fields that its name may have."""
+        return ()
+
+    def patterns(self) -> list[Pattern]:
+        """What it looks for in a form."""
+        return []
+
+    def check(self, constraint: Constraint, around: Surroundings, files: Files) -> None:
+        """Refuse what cannot be meant."""
+
+    def problem(self, name: str, around: Surroundings) -> str | None:
+        """Why the structure that it looks for can never be there, if that is so."""
+        lack = around.stages[-1].lack(Chain(tuple(self.patterns())))
+        return lack and absent(lack, f"on {around.level.name}")
+
+    def violable_unseen(self, violable: set[str]) -> bool:
+        """Whether it may be violated though no transducer that is built in advance has its marks."""
+        return False
+
+
+@dataclass(frozen=True)
+class Faith(Test):
+    """Counts changes between corresponding symbols. Footing changes stress, which only some kinds count."""
+
+    scope: SymbolClass = ANY_SEGMENT
+
+    counts_stress: ClassVar[bool] = False
+
+    def violated_by(self, old: Symbol | None, new: Symbol | None, inventory: Inventory) -> bool:
+        """None stands for the missing side of an insertion or a deletion."""
+        return False
+
+    def violated_by_swap(self, first: Symbol, second: Symbol) -> bool:
+        return False
+
+    def patterns(self) -> list[Pattern]:
+        return [self.scope]
+
+    def problem(self, name: str, around: Surroundings) -> str | None:
+        steps, stages = around.steps, around.stages
+        counted = [at for at, step in enumerate(steps) if step.corresponds and (self.counts_stress or not step.places)]
+        if not counted:
+            marked = (mark for step in steps for mark, _ in step.marks())
+            if any(step.rewrites_whole for step in steps) and name not in marked:
+                return (
+                    "listed mappings and 'look up' do not say which segments correspond. Give the marks in their rows"
+                )
+            return None
+        lacks = []
+        for at in counted:
+            known = stages[at]
+            for later, stage in zip(steps[at:], stages[at + 1 :], strict=True) if self.looks_ahead else ():
+                if later.rewrites_whole:
+                    break
+                known = Structure(stage.present | known.present)
+            lacks.append(known.lack(Chain(tuple(self.patterns()))))
+        where = "in this sub-GEN" if self.looks_ahead else "before the step that makes the change"
+        return absent(str(lacks[0]), where) if all(lacks) else None
+
+
+@dataclass(frozen=True)
+class Family(Test):
+    """Marks that a step assigns; `kind` is a key of FAMILY_FIELDS."""
+
+    kind: str
+
+    def fields(self) -> tuple[str, ...]:
+        return FAMILY_FIELDS[self.kind]
+
+    def check(self, constraint: Constraint, around: Surroundings, files: Files) -> None:
+        if not any(self.kind in ("each mapping", *step.families) for step in around.steps):
+            raise RuleError(f"Nothing in the sub-GEN into {around.level.name} has '{self.kind}'.", constraint.place)
 
 
 def fill(template: str, fields: dict[str, str]) -> str:

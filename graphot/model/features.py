@@ -20,6 +20,7 @@ KNOWN = ARTICULATORS | QUALITY | MANNER | LARYNX | TONE | DETAIL | {"syllabic", 
 
 # How much a difference counts, where that is not 1. Each of these mostly follows from others.
 _WEIGHTS = dict.fromkeys((*DETAIL, "sonorant", "hireg", "loreg"), 0.25) | {"round": 0.9}
+_MISPLACED = 5
 
 
 def differences(one: Values, other: Values) -> set[str]:
@@ -31,18 +32,26 @@ def can_become(old: Values, new: Values, changed: Collection[str]) -> bool:
     """Whether all that sets two segments apart, besides the `changed` features, can follow from those."""
     named, differing = set(changed), differences(old, new)
     is_vowel = old.get("syllabic") == "+" and old.get("consonantal") == "-"
-    free = named | DETAIL
-    if "syllabic" in named or named - KNOWN:
+    # A consonant's voice, length or tone has no bearing on its place.
+    free = named | (DETAIL if is_vowel or named - LARYNX - TONE - {"long"} else set())
+    if "syllabic" in named:
+        free |= ARTICULATORS | QUALITY | MANNER - SONORITY
+    if named - KNOWN:
         # Nothing is known of a feature from the user's own chart.
         free |= ARTICULATORS | QUALITY | MANNER - {"nasal"}
     if named & TONE:
         free |= TONE
     if is_vowel:
-        if named & QUALITY:
+        if "tense" in named:
+            free.add("long")
+        if named & QUALITY - {"tense"}:
             free |= QUALITY
         elif old.get("low") == "+":
             free.add("back")
         return differing <= free
+    gained = {feature for feature in ARTICULATORS & differing if new[feature] == "+"}
+    if "pharyngeal" in gained & named and gained - named:
+        return False  # Emphasis is added to a place, and does not move it.
     shares_articulator = any(old.get(feature) == new.get(feature) == "+" for feature in ARTICULATORS)
     if named & ARTICULATORS or (shares_articulator and named & (QUALITY | DETAIL | MANNER)):
         free |= ARTICULATORS | QUALITY | {"delayed-release"}
@@ -59,9 +68,17 @@ def can_become(old: Values, new: Values, changed: Collection[str]) -> bool:
     return differing <= free
 
 
-def distance(old: Values, new: Values, contrastive: Collection[str]) -> float:
-    """A feature that alone tells two segments of the inventory apart is given up less readily."""
-    return round(sum(_WEIGHTS.get(name, 1) * (2 if name in contrastive else 1) for name in differences(old, new)), 6)
+def distance(old: Values, new: Values, changed: Collection[str], contrastive: Collection[str]) -> float:
+    """A feature that alone tells two segments of the inventory apart is given up less readily.
+
+    A palatal is a coronal first and a dorsal only second: it stays coronal if it can, and is the last choice of dorsal.
+    """
+    total = sum(_WEIGHTS.get(name, 1) * (2 if name in contrastive else 1) for name in differences(old, new))
+    if "dorsal" in changed:
+        misplaced = new.get("dorsal") == new.get("coronal") == "+"
+    else:
+        misplaced = old.get("dorsal") == old.get("coronal") == "+" != new.get("coronal") and not QUALITY & {*changed}
+    return round(total + _MISPLACED if misplaced else total, 6)
 
 
 def contrastive_features(segments: Collection[Values]) -> set[str]:

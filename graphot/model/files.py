@@ -5,6 +5,8 @@ import math
 import ntpath
 import os
 import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,6 +70,10 @@ class Reading(NamedTuple):
     pool: bool = False
     rewards: bool = False
 
+    def like(self, other: "Reading") -> "Reading":
+        """This sheet, read in whichever ways either asks for."""
+        return Reading(self.sheet, self.pool or other.pool, self.rewards or other.rewards)
+
 
 class Files:
     """Reads files and remembers their bytes, so that a stored grammar can be loaded again without them.
@@ -129,3 +135,15 @@ class Files:
     @staticmethod
     def _path(name: str) -> Path:
         return bundled_folder() / name.removeprefix(BUNDLED) if name.startswith(BUNDLED) else Path(name)
+
+
+def refuse_overwriting(sources: Iterable[str], target: str | os.PathLike[str]) -> None:
+    """Output may replace earlier output, but not what it was made from, and not a database."""
+    if not os.path.isfile(target):
+        return
+    place = Place(os.fspath(target))
+    if any(os.path.exists(name) and os.path.samefile(name, target) for name in sources):
+        raise DataError("This file is being read, and would be lost. Write to another.", place)
+    with suppress(OSError), open(target, "rb") as file:
+        if file.read(16) == b"SQLite format 3\0":
+            raise DataError("This file is a database, and would be lost. Write to another.", place)

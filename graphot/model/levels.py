@@ -107,10 +107,10 @@ class Inventory:
                 continue
             changed = [feature for feature in but if own.get(feature) != values.get(feature)]
             if own and values and (segment in self.from_ipa or other in self.from_ipa):
-                if not can_become(own, values, changed):
-                    continue
                 words = {*self.from_ipa.get(segment, ())} ^ {*self.from_ipa.get(other, ())}
-                gap = distance(own, values, self._contrastive), len(words)
+                if "diphthong" in words or not can_become(own, values, changed):
+                    continue
+                gap = distance(own, values, changed, self._contrastive), len(words)
             elif all(feature in but for feature, _ in own.items() ^ values.items()):
                 gap = 0.0, 0
             else:

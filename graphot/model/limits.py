@@ -25,6 +25,8 @@ EPOCHS = 1_000_000
 DRAWS = 100_000_000
 JOBS = 10_000
 COUNT = 1_000_000_000
+SOLVER_SECONDS = 120.0
+LISTED_CANDIDATES = 200_000
 
 
 def check_count(name: str, value: object, most: int = COUNT, least: int = 1) -> None:

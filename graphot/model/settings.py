@@ -80,25 +80,35 @@ class Settings:
         for setting in dataclasses.fields(self):
             object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
         # MaxEnt's probabilities come from its weights alone, which settle on the data's only if the steps shrink.
-        settling = self.maxent and len(unstated) == len(_FOLLOWING)
+        settling = self.maxent and "plasticity" in unstated and ("noise" in unstated or not self.noise)
         usual = {"noise": 0 if self.maxent else 2, "plasticity": 1, "decay": 0.1 if settling else 1}
         for name in unstated:
             object.__setattr__(self, name, _Unstated(usual[name]))
 
     def states(self, name: str) -> bool:
-        """Whether a user has given this setting, for those whose default depends on others."""
+        """Whether a user has given this setting, for those whose default depends on others.
+
+        >>> graphot.Settings().states("noise"), graphot.Settings(noise=2).states("noise")
+        (False, True)
+        """
         return not isinstance(getattr(self, name), _Unstated)
 
     @property
     def weighted(self) -> bool:
+        """Whether marks are added up with weights."""
         return self.decision != "ot"
 
     @property
     def maxent(self) -> bool:
+        """Whether candidates are drawn by their probability."""
         return self.decision.endswith("maxent")
 
     def changed(self, **changes: Any) -> "Settings":
-        """A copy with other values, which may be given as text. None leaves a setting as it is."""
+        """A copy with other values, which may be given as text. None leaves a setting as it is.
+
+        >>> graphot.Settings().changed(steps="500").steps
+        500
+        """
         known = [setting.name for setting in dataclasses.fields(self)]
         changes = {name.replace("-", "_"): value for name, value in changes.items() if value is not None}
         for name in changes:
@@ -107,7 +117,10 @@ class Settings:
         return dataclasses.replace(self, **changes)
 
     def check_for_learning(self) -> None:
-        """Refuse the combinations that make no sense."""
+        """Refuse the combinations that make no sense.
+
+        >>> graphot.Settings(decision="hg", update="symmetric-all").check_for_learning()
+        """
         limits.check_count("epochs", self.epochs, limits.EPOCHS)
         limits.check_count("tests", self.tests, limits.DRAWS)
         if self.weighted and self.update in ("demotion-only", "edcd", "edcd-vacation"):

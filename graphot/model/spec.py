@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from graphot.model.constraints import Constraint, Home, matcher
 from graphot.model.data import Datum
 from graphot.model.errors import Place
+from graphot.model.files import Reading
 from graphot.model.levels import Level
 from graphot.model.lexicon import LexiconPlan
-from graphot.model.operators import Step
 from graphot.model.settings import Settings
+from graphot.model.steps import Step
 from graphot.model.symbols import SymbolClass
 
 if TYPE_CHECKING:
     import numpy as np
+
+
+InputSource = Literal["listed", "mapped", "expected", "data", "further"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,10 @@ class Tableaus:
 
     forms: list[tuple[str, ...]]
     violations: np.ndarray
+
+    def __repr__(self) -> str:
+        """Tells any two apart, which that of an array does not."""
+        return f"Tableaus({hashlib.sha256(repr(self.forms).encode() + self.violations.tobytes()).hexdigest()})"
 
 
 class Order(NamedTuple):
@@ -91,6 +100,28 @@ class Spec:
     def last(self) -> int:
         return len(self.levels) - 1
 
+    @property
+    def lexical_level(self) -> int:
+        """The level whose forms are made of morphs, or 0 if there is none."""
+        return next((level for level, gen in enumerate(self.gens, 1) if any(step.looks_up for step in gen)), 0)
+
+    def inputs_from(
+        self, *sources: InputSource, readings: Callable[[Datum], Iterable[str]] = lambda _: ()
+    ) -> list[str]:
+        """The different inputs that these parts of the grammar name. A datum without one has its `readings`."""
+        named: dict[InputSource, Iterable[str]] = {
+            "listed": (forms[0] for forms in self.tableaus.forms) if self.tableaus else self.inputs,
+            "mapped": (form for gen in self.gens[:1] for step in gen[:1] for form in step.inputs()),
+            "expected": (expectation.input for expectation in self.expectations),
+            "data": (form for d in self.data for form in ([d.forms[0]] if 0 in d.forms else readings(d))),
+            "further": self.further_inputs,
+        }
+        return list(dict.fromkeys(form for source in sources for form in named[source]))
+
+    def known_inputs(self) -> list[str]:
+        """The finite set that comprehension searches."""
+        return self.inputs_from("listed") or self.inputs_from("data", "further", "mapped")
+
     def qualified(self, name: str, home: Home) -> str:
         """A constraint's name, with its level after it if it is one of those that are `apart`."""
         if not (homes := self._homes_apart(name)):
@@ -113,7 +144,12 @@ class Spec:
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """What a ranking was learned with: the grammar, with its data and its lexicon listed, and the settings."""
+    """What a ranking was learned with: the grammar, with its data and its lexicon listed, and the settings.
+
+    `reading` is how its tables were read, and `given` names those of its parts that were not its file's.
+    """
 
     spec: Spec
     settings: Settings
+    reading: Reading
+    given: frozenset[str]

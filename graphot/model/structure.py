@@ -5,10 +5,35 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from graphot.model.symbols import Chain, Kind, Maybe, Pattern, SymbolClass
+from graphot.model.symbols import (
+    BOUNDARIES,
+    BRACKET_ROLES,
+    FOOT_ROLES,
+    MORPHEME_ROLES,
+    STRESS_ROLES,
+    SYLLABLE_ROLES,
+    Chain,
+    Kind,
+    Maybe,
+    Pattern,
+    SymbolClass,
+)
 
 ERASABLE = ("+", "(", ")")
 """The boundaries that a pattern cannot do without. It finds the others at the edges of any form."""
+
+
+_SOURCES = {
+    **dict.fromkeys(SYLLABLE_ROLES, "'syllabify' gives it, until 'erase .'"),
+    **dict.fromkeys((*FOOT_ROLES, *BRACKET_ROLES, *STRESS_ROLES), "'foot' gives it, until it is erased"),
+    **dict.fromkeys(MORPHEME_ROLES, "segments have it from the sub-GEN below their first level on"),
+}
+
+
+def absent(name: str, where: str) -> str:
+    if name in BOUNDARIES:
+        return f"'{name}' has been erased {where}"
+    return f"none of its segments is '{name}' {where} ({_SOURCES.get(name, 'no step gives it')})"
 
 
 @dataclass(frozen=True)
@@ -37,10 +62,12 @@ class Structure:
         return next(filter(None, lacks), None) if isinstance(pattern, Chain) or all(lacks) else None
 
     def _lack_of(self, kind: Kind) -> str | None:
+        texts = {*kind.texts} if kind.texts else None
         for role in kind.having:
-            bearers = self.present.get(role, ())
-            if role not in self or (bearers is not None and kind.texts and not {*bearers} & {*kind.texts}):
-                return role
+            if (bearers := self.present.get(role, ())) is not None:
+                texts = {*bearers} if texts is None else texts & {*bearers}
+                if not texts:
+                    return role
         if kind.texts and all(text in ERASABLE and text not in self for text in kind.texts):
             return kind.texts[0]
         return None

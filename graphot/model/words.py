@@ -24,7 +24,7 @@ class Word(NamedTuple):
     def __str__(self) -> str:
         stem = self.concept + "".join(f".{attribute}={value}" for attribute, value in self.fixed)
         inside = " ".join([stem, *(f"{attribute}={value}" for attribute, value in self.selected)]).strip()
-        return f"{self.pos}{{{inside}}}{'*' * self.head}"
+        return f"{self.pos}{{{inside}}}{'*' if self.head else ''}"
 
     @property
     def features(self) -> tuple[Feature, ...]:

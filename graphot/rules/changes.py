@@ -10,11 +10,12 @@ from typing import Any
 
 from lark import Tree
 
+from graphot.gen.operators.rewriting import Rule
 from graphot.model import limits
 from graphot.model.errors import LimitError
 from graphot.model.levels import Level
-from graphot.model.operators import Marks, Rule, Texts
-from graphot.model.symbols import Symbol, SymbolClass
+from graphot.model.steps import Marks, Texts
+from graphot.model.symbols import Chain, Symbol, SymbolClass
 from graphot.rules.patterns import Scope, conditions
 
 Outcome = Callable[[Texts], Sequence[str]]
@@ -41,13 +42,27 @@ def read_rules(parts: list[Any], marks: Marks, scope: Scope, below: Level) -> tu
             # Where the inventory has no such result, the focus stays as it is.
             changes[before] = tuple(product(*choices)) or (before,)
         left, right = (valued.pattern(side) for side in (context.children if context else (None, None)))
-        rules.append(Rule(line.place, focus, changes, left, right, mood.children[0] == "may", marks, tuple(stuck)))
+        rule = Rule(line.place, focus, changes, left, right, mood.children[0] == "may", marks, tuple(stuck))
+        rules.append(_with_edges_as_context(rule))
     idle = all(results == (before,) for rule in rules for before, results in rule.changes.items())
     if idle and any(True for tree in (target, result) for _ in tree.find_data("bundle")):
         line.refuse("This rule changes no segment: the inventory has none with the values that it needs.", target)
     if stuck:
         line.note(f"The inventory has no result for {', '.join(stuck)}, which this rule therefore leaves unchanged.")
     return tuple(rules)
+
+
+def _with_edges_as_context(rule: Rule) -> Rule:
+    """`d # -> t #` is `d -> t / _ #`. Only a context finds a boundary at the end of a form, where none is written."""
+    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+        if len(rule.focus) < 2 or not {*rule.focus[end].texts()} <= {"#", "."} or _is_segment(rule.focus[end]):
+            continue
+        if all(after and after[end] == before[end] for before, results in rule.changes.items() for after in results):
+            changes = {before[rest]: tuple(r[rest] for r in results) for before, results in rule.changes.items()}
+            edge = rule.focus[end]
+            left, right = (rule.left, Chain((edge, rule.right))) if end else (Chain((rule.left, edge)), rule.right)
+            rule = replace(rule, focus=rule.focus[rest], changes=changes, left=left, right=right)
+    return rule
 
 
 def _outcomes(

@@ -20,7 +20,11 @@ class FeatureChart:
     segments: dict[str, dict[str, str]]
 
     def rows(self) -> list[list[str]]:
-        """A heading of segments, and a row for each feature. Of several segments, only a feature that one has."""
+        """A heading of segments, and a row for each feature. Of several segments, only a feature that one has.
+
+        >>> graphot.load("assimilation").features("n").rows()[:2]
+        [['', 'n'], ['place', 'coronal']]
+        """
         values = {name: [own[name] for own in self.segments.values()] for name in self.features}
         shown = (name for name, row in values.items() if len(row) == 1 or {*row} - {"-", "0"})
         return [["", *self.segments], *([name, *values[name]] for name in shown)]

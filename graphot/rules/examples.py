@@ -1,6 +1,7 @@
 """Reads the blocks that list forms: data, expected winners and tableaus."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +12,15 @@ from graphot.model.errors import LimitError, RuleError, suggestion
 from graphot.model.files import Files
 from graphot.model.levels import Level
 from graphot.model.spec import Expectation, Tableaus
-from graphot.rules.lines import Line, Statement, text_of
+from graphot.rules.lines import Line, Statement, text_of, tokens_in
 from graphot.rules.steps import canonical, read_marks
+
+
+def _datum(line: Line) -> tuple[list[Any], Any, bool]:
+    """A line's forms, its count, and whether it has an arrow."""
+    *parts, count = line.parse("datum").children
+    forms = tokens_in(*parts)
+    return forms, count, len(forms) < len(parts)
 
 
 def read_data(statement: Statement, levels: Sequence[Level], files: Files) -> Iterator[Datum]:
@@ -23,8 +31,8 @@ def read_data(statement: Statement, levels: Sequence[Level], files: Files) -> It
             files, files.beside(statement.line.place.file, text_of(statement.parts[0])), levels
         )
     for line in statement.body:
-        *forms, count = line.parse("datum").children
-        if count is None and len(forms) == 3 and "=>" not in line.code and forms[2].replace(".", "", 1).isdecimal():
+        forms, count, has_arrow = _datum(line)
+        if count is None and len(forms) == 3 and not has_arrow and forms[2].replace(".", "", 1).isdecimal():
             count = forms.pop()
         last = len(levels) - 1
         numbers = {1: [last], 2: [0, last], len(levels): list(range(len(levels)))}.get(len(forms))
@@ -44,16 +52,16 @@ def read_data(statement: Statement, levels: Sequence[Level], files: Files) -> It
 
 def read_inputs(lines: Sequence[Line], level: Level) -> Iterator[str]:
     for line in lines:
-        *forms, count = line.parse("datum").children
-        if count or "=>" in line.code:
+        forms, count, has_arrow = _datum(line)
+        if count or has_arrow:
             raise line.error("Inputs are forms alone. Pairs and counts belong under 'data'.")
         yield from (canonical(level, form, line) for form in forms)
 
 
 def read_expectations(statement: Statement, levels: Sequence[Level]) -> Iterator[Expectation]:
-    rank = statement.line.code.partition("under")[2].strip()
+    rank = statement.line.code[tokens_in(statement.parts[0])[0].start_pos :] if statement.parts[0] else ""
     for line in statement.body:
-        *forms, count = line.parse("datum").children
+        forms, count, _ = _datum(line)
         if len(forms) not in (2, len(levels)) or count:
             raise line.error(
                 "An expectation is 'input => output', or has each level's form. A tie is 'input => one or another'."

@@ -17,11 +17,25 @@ Chart = dict[str, dict[str, str]]
 
 
 def read_inventory(statements: Sequence[Statement]) -> Inventory:
+    chart: Chart = {}
+    segments = _segments(statements, chart)
+    ipa = next((statement for statement in reversed(statements) if _is_ipa(statement)), None)
+    from_ipa = _described(segments, {s for values in chart.values() for s in values}, ipa) if ipa else {}
+    features = _features(chart_of(from_ipa) if ipa else {}, chart)
+    stress = any(line.step.data == "foot" for s in statements if s.kind == "gen" for line in s.body)
+    charted = {segment: tuple(name for name in chart if segment in chart[name]) for segment in segments}
+    return Inventory(segments, _aliases(statements, segments), features, stress, from_ipa, charted)
+
+
+def _is_ipa(statement: Statement) -> bool:
+    return statement.kind == "features" and [part.lower() for part in statement.parts] == ["from", "ipa"]
+
+
+def _segments(statements: Sequence[Statement], chart: Chart) -> tuple[str, ...]:
+    """The segments in the order of their first mention. The file's own feature values are added to `chart`."""
     classes = {*BUILT_IN, *(str(s.parts[0]) for s in statements if s.kind in ("segment_class", "continuum"))}
     segments: dict[str, None] = {}
     defined: set[str] = set()
-    chart: Chart = {}
-    ipa = None
     for statement in statements:
         if statement.kind == "segments":
             segments |= dict.fromkeys(_listed(statement.parts, statement))
@@ -32,25 +46,23 @@ def read_inventory(statements: Sequence[Statement]) -> Inventory:
             tokens = [m for m in members if isinstance(m, Token) and (m in own or m not in classes)]
             segments |= dict.fromkeys(_listed(tokens, statement))
             defined.add(name)
-        elif statement.kind == "features" and [part.lower() for part in statement.parts] == ["from", "ipa"]:
-            ipa = statement
+        elif _is_ipa(statement):
             if statement.body:
                 raise statement.body[0].error("Values of your own go in a chart, under a 'features' line of their own.")
         elif statement.kind == "features":
             segments |= dict.fromkeys(_read_chart(statement, chart))
         if len(segments) > limits.SEGMENTS:
             raise LimitError(f"A grammar has at most {limits.SEGMENTS:,} segments.", statement.line.place)
-    known = tuple(segment for segment in segments if segment not in (*BOUNDARIES, EMPTY, ""))
-    from_ipa = _described(known, {s for values in chart.values() for s in values}, ipa) if ipa else {}
-    table = chart_of(from_ipa) if ipa else {}
-    for name, values in chart.items():
+    return tuple(segment for segment in segments if segment not in (*BOUNDARIES, EMPTY, ""))
+
+
+def _features(table: Chart, own: Chart) -> Chart:
+    """The IPA's values with the file's own over them, and without the zeros."""
+    for name, values in own.items():
         # A feature that is only ever + is privative: to lack it is to have the other value.
         privative = name not in table and {*values.values()} - {"0"} == {"+"}
         table[name] = table.get(name, {}) | {s: "-" if privative and v == "0" else v for s, v in values.items()}
-    features = {name: {s: value for s, value in values.items() if value != "0"} for name, values in table.items()}
-    stress = any(line.code.split()[0] == "foot" for s in statements if s.kind == "gen" for line in s.body)
-    charted = {segment: tuple(name for name in chart if segment in chart[name]) for segment in known}
-    return Inventory(known, _aliases(statements, known), features, stress, from_ipa, charted)
+    return {name: {s: value for s, value in values.items() if value != "0"} for name, values in table.items()}
 
 
 def _listed(tokens: Sequence[Token], statement: Statement) -> list[str]:

@@ -88,7 +88,7 @@ def _listed(text: str) -> Description:
 
 def describe(segment: str) -> Description:
     """Empty if it is not one sound of the IPA. A tone's own description follows that of its bearer."""
-    text = unicodedata.normalize("NFD", segment).translate(_TYPED)
+    text = unicodedata.normalize("NFD", segment).translate(_TYPED).replace("o\u0308", "ø")  # As ü is y.
     if (whole := _listed(text))[-1:] == ("consonant",) and "\u030c" in text and "syllabic" not in whole:
         return whole  # The caron of š is no tone.
     numbers = "".join(_TONES.get(letter, "") for letter in text)

@@ -1,13 +1,12 @@
 """The levels that a rule file declares, and what their forms are made of."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place, RuleError
 from graphot.model.levels import Continuum, Inventory, Level
-from graphot.rules.lines import Statement
+from graphot.rules.lines import Line, Statement, tokens_in
 
 
 def read_continuum(statement: Statement) -> Continuum:
@@ -53,12 +52,27 @@ def _implied_kinds(statements: Sequence[Statement]) -> dict[str, str]:
     kinds: dict[str, str] = {}
     for statement in (s for s in statements if s.kind == "gen"):
         names = [part.lower() for part in statement.parts]
-        verbs = {line.code.split()[0] for line in statement.body}
-        if "look" in verbs:
+        verbs = {line.step.data for line in statement.body}
+        if "look_up" in verbs:
             kinds.setdefault(names[0], "names")
         if verbs & {"agree", "linearize"}:
-            kinds |= dict.fromkeys(names[: 1 if "look" in verbs else 2], "words")
+            kinds |= dict.fromkeys(names[: 1 if "look_up" in verbs else 2], "words")
     return kinds
+
+
+def _sides(block: str, line: Line) -> tuple[list[Any], list[Any]]:
+    """What a line names on the upper side of its arrow, which is all if it has none, and on the lower."""
+    if block == "gen":
+        parts = line.step.children
+        return (
+            (tokens_in(parts[1], parts[3]), tokens_in(parts[2]))
+            if line.step.data == "rule"
+            else (tokens_in(*parts), [])
+        )
+    _, test, _, members = line.parse("constraint").children
+    if test is not None and test.data == "mapping":
+        return tokens_in(test.children[0]), tokens_in(test.children[1], members)
+    return tokens_in(test, members), []
 
 
 def _scales(
@@ -69,10 +83,8 @@ def _scales(
     for statement in (s for s in statements if s.kind in ("gen", "constraints") and s.parts[0] and continua):
         above, below = statement.parts[0].lower(), (statement.parts[1] or statement.parts[0]).lower()
         for line in statement.body:
-            code = line.code.partition(" :")[0] if statement.kind == "gen" else line.code.partition(":")[2]
-            focus, result, context = re.fullmatch(r"(.*?)(?:(?:->|→)([^/]*)(.*))?", code).groups("")  # type: ignore[union-attr]
-            for name, text in ((above, f"{focus} {context}"), (below, result)):
-                words.get(name, set()).update(re.findall(r"[^\s(){}\[\],*_]+", text))
+            for name, tokens in zip((above, below), _sides(statement.kind, line), strict=True):
+                words.get(name, set()).update(map(str, tokens))
     scales: dict[str, Continuum] = {}
     for continuum in continua:
         for name in [name for name in levels if continuum.name in words[name.lower()]] or list(levels)[-1:]:

@@ -1,6 +1,5 @@
 """Reads the lines of a `lexicon` block, whose syntax is in lexicon.lark."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,15 +19,13 @@ def read_lexicon(lines: Sequence[Line], level: Level, files: Files) -> LexiconPl
         return tuple(canonical(level, token, line) for token in tokens)
 
     for line in lines:
-        if re.search(r"\s=\s", line.code):
-            morpheme, listed = line.parse("entry").children
-            texts = listed.split(",") if level.spaced or "," in listed else listed.split()
-            known = plan.entries.get(text_of(morpheme), ())
-            plan.entries[text_of(morpheme)] = known + morphs([listed.update(value=text) for text in texts], line)
-            continue
         tree = line.parse("source")
         first, *rest = tree.children
-        if tree.data == "induce":
+        if tree.data == "entry":
+            (listed,), known = rest, plan.entries.get(text_of(first), ())
+            texts = listed.split(",") if level.spaced or "," in listed else listed.split()
+            plan.entries[text_of(first)] = known + morphs([listed.update(value=text) for text in texts], line)
+        elif tree.data == "induce":
             plan = replace(plan, induce=True, margin=int(first or plan.margin))
         elif tree.data == "odds":
             if not int(first):

@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
-from lark import Lark, Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place, RuleError, suggestion
@@ -16,7 +16,7 @@ from graphot.model.files import Files, normal
 from graphot.model.spec import Order
 
 BLOCKS = ("features", "gen", "constraints", "tableau", "lexicon", "inputs", "data", "expect", "settings")
-_STARTS = ["statement", "order", "step", "row", "datum", "constraint", "source", "entry", "setting", "pattern"]
+_STARTS = ["statement", "order", "step", "row", "datum", "constraint", "source", "setting", "pattern"]
 _CODE = re.compile(r'(?:"[^"]*"|[^%])*')
 _BRACKET = re.compile(r'"[^"]*"|[][(){}]')
 # What a word processor or a web page leaves in a text, unseen. Joiners are kept: some scripts spell with them.
@@ -96,6 +96,11 @@ class Line:
         except UnexpectedInput as error:
             raise self._explained(error, start) from None
 
+    @cached_property
+    def step(self) -> Any:
+        """The line parsed as one of a `gen` block."""
+        return self.parse("step")
+
     def error(self, message: str, at: Any = None) -> RuleError:
         """An error with its caret under a token, or under the first token of a tree."""
         while at is not None and not isinstance(at, Token):
@@ -169,6 +174,10 @@ def statements(files: Files, file: str) -> list[Statement]:
 
 def text_of(token: Token) -> str:
     return token[1:-1].replace('""', '"') if token.type == "QUOTED" else str(token).strip()
+
+
+def tokens_in(*parts: Any) -> list[Token]:
+    return list(Tree("", list(parts)).scan_values(lambda value: value is not None))
 
 
 def order_of(tree: Any, place: Place | None) -> Order:

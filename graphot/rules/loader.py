@@ -7,14 +7,14 @@ from typing import Any
 
 from graphot import formats
 from graphot.model import limits
-from graphot.model import operators as op
-from graphot.model.constraints import Align, Conjunction, Constraint, Family, Home, matcher, sounds_faithful
+from graphot.model.constraints import Constraint, Home, matcher, sounds_faithful
 from graphot.model.errors import GraphotError, LimitError, Place, RuleError, SettingsError, suggestion
 from graphot.model.files import BUNDLED, Files
 from graphot.model.levels import Level, find_level
 from graphot.model.selection import check_groups, declared, select
 from graphot.model.settings import Settings
 from graphot.model.spec import Assignment, Expectation, Order, Spec
+from graphot.model.steps import Step
 from graphot.model.symbols import SymbolClass
 from graphot.rules import examples
 from graphot.rules.constraints import read_constraints
@@ -27,16 +27,6 @@ from graphot.rules.lines import Line, Statement, order_of, text_of
 from graphot.rules.patterns import BUILT_IN, Scope
 from graphot.rules.steps import read_steps
 from graphot.rules.structure import nuclei_of, with_structure
-
-# The operator whose choices each family counts.
-_NEEDS = {
-    "onset length": op.Syllabify,
-    "coda length": op.Syllabify,
-    "disagreement": op.Agree,
-    "unexpressed": op.Agree,
-    "fused": op.Linearize,
-    "order": op.Linearize,
-}
 
 
 def load_spec(file: str, files: Files) -> Spec:
@@ -60,7 +50,7 @@ class Loader:
         for statement in self.all("inputs_of")[-1:]:
             posited = self._members(statement, statement.parts).texts(self.inventory.segments)
             self.levels = (replace(self.levels[0], posited=posited), *self.levels[1:])
-        syllabified = any(line.code.split()[0] == "syllabify" for line in self.lines("gen"))
+        syllabified = any(line.step.data == "syllabify" for line in self.lines("gen"))
         if self.inventory.stress and not (syllabified or files.sealed or nuclei_of(self.levels[0], self.classes)):
             inventory = replace(self.inventory, syllabic_segments=True)
             self.levels = tuple(replace(level, inventory=inventory) for level in self.levels)
@@ -146,7 +136,7 @@ class Loader:
         )
 
     def _with_gens(self, spec: Spec) -> Spec:
-        gens: dict[int, tuple[op.Step, ...]] = {}
+        gens: dict[int, tuple[Step, ...]] = {}
         for statement in self.all("gen"):
             level = self._mapping(statement.parts[0], statement.parts[1], statement.line)
             if level in gens:
@@ -161,10 +151,10 @@ class Loader:
                     f"There is no 'gen {self.levels[level - 1].name} => {self.levels[level].name}'.", Place(self.file)
                 )
             for step in gens[level]:
-                marking += [Constraint(name, Home(level, True), None, place) for name, place in _marks_of(step)]
-                if isinstance(step, op.LookUp):
+                marking += [Constraint(name, Home(level, True), None, place) for name, place in step.marks()]
+                if step.looks_up:
                     lexicon = read_lexicon(self.lines("lexicon"), self.levels[level], self.files)
-                if isinstance(step, op.Agree | op.Linearize) and self.levels[level - 1].kind != "words":
+                if step.reads_words and self.levels[level - 1].kind != "words":
                     raise RuleError("This works on a level of words.", step.place)
         if self.all("lexicon") and lexicon is spec.lexicon:
             raise self.all("lexicon")[0].line.error("No sub-GEN uses this lexicon: add 'look up' to one.")
@@ -252,12 +242,6 @@ class Loader:
         return settings
 
 
-def _marks_of(step: op.Step) -> list[tuple[str, Place]]:
-    if isinstance(step, op.Rewrite):
-        return [(name, rule.place) for rule in step.rules for name, _ in rule.marks]
-    return [(name, row[3]) for row in step.rows for name, _ in row[2]] if isinstance(step, op.Listing) else []
-
-
 def _check_groups(spec: Spec, targets: list[str], place: Place | None, files: Files) -> None:
     try:
         check_groups(spec, targets, place)
@@ -274,27 +258,3 @@ def _check_names(spec: Spec, orders: list[Order], files: Files) -> None:
     for assignment in (*spec.starts, *spec.plasticities):
         select(spec, assignment.target, homes, assignment.place)
         _check_groups(spec, [assignment.target], assignment.place, files)
-    for constraint in spec.constraints:
-        test, level = constraint.test, constraint.home.level
-        steps = spec.gens[level - 1] if level and spec.gens else ()
-        if isinstance(test, Family) and not any(isinstance(step, _NEEDS.get(test.kind, op.Step)) for step in steps):
-            raise RuleError(
-                f"Nothing in the sub-GEN into {spec.levels[level].name} has '{test.kind}'.", constraint.place
-            )
-        if isinstance(test, Conjunction):
-            _check_conjuncts(spec, constraint, test)
-
-
-def _check_conjuncts(spec: Spec, constraint: Constraint, test: Conjunction) -> None:
-    """Conjunctions are built in order, from the marks that the level's fixed transducers give."""
-    at, level = spec.constraints.index(constraint), constraint.home.level
-    near = [
-        other.name
-        for index, other in enumerate(spec.constraints)
-        if other.home.level == level > 0 and not isinstance(other.test, Align if index < at else Align | Conjunction)
-    ]
-    for name in (test.first, test.second):
-        if not any(matcher(other).fullmatch(name) for other in near):
-            kinds = "a pattern, a faithfulness constraint or an earlier conjunction"
-            message = f"'{name}' is not {kinds} of this level.{suggestion(name, near)}"
-            raise RuleError(message, constraint.place and constraint.place.pointing_at(name))

@@ -1,38 +1,55 @@
-"""Reads the lines of a `gen` block."""
+"""Reads the lines of a `gen` block. Each kind of line in syntax.lark has a reader here, under its name there."""
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
+from graphot.gen.operators.editing import Edit, Erase
+from graphot.gen.operators.listing import ListedMappings
+from graphot.gen.operators.morphology import Agree, Linearize, LookUp
+from graphot.gen.operators.prosody import Foot, Syllabify
+from graphot.gen.operators.rewriting import Rewrite
 from graphot.model import limits
-from graphot.model import operators as op
 from graphot.model.errors import DataError, LimitError, RuleError, suggestion
 from graphot.model.levels import Level
+from graphot.model.steps import Marks, Step
 from graphot.model.symbols import ANY_SEGMENT, BOUNDARIES, Chain, Maybe, Pattern, Symbol, SymbolClass, classes_in
 from graphot.rules.changes import read_rules
-from graphot.rules.lines import Line, text_of
+from graphot.rules.lines import Line, text_of, tokens_in
 from graphot.rules.patterns import Scope
 
 _NUMBER_FIRST = re.compile(r"[-+−]?(?:[.,]?\d[\d.,/]*(?:[eE][-+]?\d+)?|[¼½¾⅓⅔])\s*[x×*]?\s+\S")
 _ERASABLE = (*BOUNDARIES, "secondary", "stressed")
 
+Reader = Callable[[list[Any], "Sides"], Step | None]
+READERS: dict[str, Reader] = {}
 
-def read_steps(
-    lines: Sequence[Line], above: Level, below: Level, classes: dict[str, SymbolClass]
-) -> tuple[op.Step, ...]:
+
+class Sides(NamedTuple):
+    """What the names in a line mean in the forms that it `reads` and `writes`, and the level `above` its sub-GEN."""
+
+    line: Line
+    reads: Scope
+    writes: Scope
+    above: Level
+
+
+def reads(kind: str) -> Callable[[Reader], Reader]:
+    return lambda reader: READERS.setdefault(kind, reader)
+
+
+def read_steps(lines: Sequence[Line], above: Level, below: Level, classes: dict[str, SymbolClass]) -> tuple[Step, ...]:
     """Neighbouring lines of one kind make one step, unless `then` parts them. Only the first reads the upper level."""
-    steps: list[op.Step] = []
+    steps: list[Step] = []
     joinable, changes = False, 0
     for line in lines:
-        first = not steps or (joinable and len(steps) == 1 and isinstance(steps[0], op.Rewrite))
-        step = _read_step(line, Scope(above if first else below, classes, line), above, below)
-        if isinstance(step, op.Rewrite):
-            changes += sum(len(results) for rule in step.rules for results in rule.changes.values())
-            if changes > (most := 2 * limits.RULE_EXPANSIONS):
-                raise LimitError(f"The rules of this sub-GEN stand for more than {most:,} changes.", line.place)
-        if step and joinable and (joined := _joined(steps[-1], step)):
+        first = not steps or (joinable and len(steps) == 1 and isinstance(steps[0], Rewrite))
+        scopes = Scope(above if first else below, classes, line), Scope(below, classes, line)
+        step = READERS[line.step.data](line.step.children, Sides(line, *scopes, above))
+        if step and (changes := changes + step.size) > (most := 2 * limits.RULE_EXPANSIONS):
+            raise LimitError(f"The rules of this sub-GEN stand for more than {most:,} changes.", line.place)
+        if step and joinable and (joined := steps[-1].joined(step)):
             steps[-1] = joined
         elif step:
             steps.append(step)
@@ -40,12 +57,12 @@ def read_steps(
         if len(steps) > limits.GEN_STEPS:
             raise LimitError(f"A sub-GEN has at most {limits.GEN_STEPS} steps.", line.place)
     for step in steps:
-        if isinstance(step, op.Rewrite) and not (step.rules or step.deduced):
+        if isinstance(step, Rewrite) and not (step.rules or step.deduced):
             raise Line(step.place.text, step.place).error("Rules should follow this line.")
     return tuple(steps)
 
 
-def read_marks(tree: Any, line: Line) -> op.Marks:
+def read_marks(tree: Any, line: Line) -> Marks:
     marks: dict[str, int] = {}
     for times, label in (mark.children for mark in (tree.children if tree else ())):
         name = text_of(label)
@@ -67,40 +84,62 @@ def canonical(level: Level, token: Any, line: Line) -> str:
         raise LimitError(error.message, line.place) from None
 
 
-def _read_step(line: Line, scope: Scope, above: Level, below: Level) -> op.Step | None:
-    place = line.place
-    arrow = re.search("=>|⇒|->|→", line.code)
-    is_rule = re.match(r"\s*(may|must)\s+[^\s=⇒]", line.code)
-    if arrow and is_rule and arrow[0] in ("=>", "⇒") and above.kind == "segments":
-        raise RuleError("A rule's arrow is '->'. '=>' joins whole forms.", place.pointing_at(arrow[0]))
-    if re.search("=>|⇒", line.code) and not (arrow and is_rule and arrow[0] in ("->", "→")):
-        _, *forms, marks = line.parse("row").children
-        if len(forms) != 2:
-            raise line.error("A listed mapping has one form on each side of '=>'.")
-        row = (canonical(above, forms[0], line), canonical(below, forms[1], line), read_marks(marks, line), place)
-        return op.Listing(place, (row,))
-    tree = line.parse("step")
-    parts = tree.children
-    if tree.data in ("change", "delete", "insert", "swap"):
-        if parts[0].children[0] == "must" or {scope.level.kind, below.kind} != {"segments"}:
-            raise line.error(f"'{tree.data}' is a free choice among segments: it takes 'may', on a level of segments.")
-        if colon := re.search(r"(?<=\s):", line.code):
-            message = "Free changes take no marks here: constraints such as 'Max : max' count them."
-            raise RuleError(message, place._replace(column=colon.end()))
-        return _edit(tree.data, parts[1:], replace(scope, level=below))
-    readers: dict[str, Callable[[], op.Step | None]] = {
-        "rule": lambda: op.Rewrite(place, read_rules(parts[:4], read_marks(parts[4], line), scope, below)),
-        "deduced": lambda: op.Rewrite(place, deduced=True),
-        "anchors": lambda: op.Rewrite(place, (), _among(parts, BOUNDARIES, line)),
-        "erase": lambda: op.Erase(place, _among(parts, _ERASABLE, line)),
-        "syllabify": lambda: _syllabify(parts[0], bool(parts[1]), replace(scope, level=below)),
-        "foot": lambda: op.Foot(place, secondary=not parts[0]),
-        "agree": lambda: op.Agree(place, null=not parts[0]),
-        "linearize": lambda: op.Linearize(place),
-        "look_up": lambda: op.LookUp(place),
-        "then": lambda: None,
-    }
-    return readers[tree.data]()
+@reads("listed")
+def _listed(parts: list[Any], sides: Sides) -> Step:
+    (_, source, *results, marks), line = parts, sides.line
+    if sides.above.kind == "segments" and source.startswith(("may ", "must ")):
+        raise RuleError("A rule's arrow is '->'. '=>' joins whole forms.", line.place.pointing_at("=>"))
+    if len(results) != 1:
+        raise line.error("A listed mapping has one form on each side of '=>'.")
+    forms = canonical(sides.above, source, line), canonical(sides.writes.level, results[0], line)
+    return ListedMappings(line.place, ((*forms, read_marks(marks, line), line.place),))
+
+
+@reads("rule")
+def _rule(parts: list[Any], sides: Sides) -> Step:
+    return Rewrite(
+        sides.line.place, read_rules(parts[:4], read_marks(parts[4], sides.line), sides.reads, sides.writes.level)
+    )
+
+
+reads("deduced")(lambda parts, sides: Rewrite(sides.line.place, deduced=True))
+reads("anchors")(lambda parts, sides: Rewrite(sides.line.place, (), _among(parts, BOUNDARIES, sides.line)))
+reads("erase")(lambda parts, sides: Erase(sides.line.place, _among(parts, _ERASABLE, sides.line)))
+reads("foot")(lambda parts, sides: Foot(sides.line.place, secondary=not parts[0]))
+reads("agree")(lambda parts, sides: Agree(sides.line.place, null=not parts[0]))
+reads("linearize")(lambda parts, sides: Linearize(sides.line.place))
+reads("look_up")(lambda parts, sides: LookUp(sides.line.place))
+reads("then")(lambda parts, sides: None)
+reads("change")(lambda parts, sides: Edit(sides.line.place, changes=(_free(sides).features_in(*parts[1:]),)))
+reads("delete")(lambda parts, sides: Edit(sides.line.place, delete=_chosen(parts[1], sides)))
+reads("swap")(lambda parts, sides: Edit(sides.line.place, swap=_chosen(parts[1], sides)))
+
+
+@reads("insert")
+def _insert(parts: list[Any], sides: Sides) -> Step:
+    texts = _chosen(parts[1], sides).texts(sides.writes.level.inventory.segments)
+    if not 1 <= (bound := int(parts[2] or 1)) <= limits.INSERTIONS:
+        raise sides.line.error(f"The bound is from 1 to {limits.INSERTIONS} segments in each gap.", parts[2])
+    return Edit(sides.line.place, insert=texts, per_gap=bound)
+
+
+def _free(sides: Sides) -> Scope:
+    """The scope of a free change, once it is seen to be one."""
+    line, (mood, *words) = sides.line, tokens_in(sides.line.step)
+    if mood == "must" or {sides.reads.level.kind, sides.writes.level.kind} != {"segments"}:
+        raise line.error(f"'{line.step.data}' is a free choice among segments: it takes 'may', on a level of segments.")
+    if colon := next((word for word in words if word.startswith(":")), None):
+        raise line.error("Free changes take no marks here: constraints such as 'Max : max' count them.", colon)
+    return sides.writes
+
+
+def _chosen(tree: Any, sides: Sides) -> SymbolClass:
+    scope, line = _free(sides), sides.line
+    chosen = ANY_SEGMENT if tree is None else SymbolClass.union(c for part in tree.children for c in scope.string(part))
+    texts = chosen.texts(scope.level.inventory.segments)
+    if not texts or any(Symbol(text).is_boundary for text in texts):
+        raise line.error(f"'{line.step.data}' takes one or more segments. A rule can change boundaries.", tree)
+    return chosen
 
 
 def _among(tokens: list[Any], allowed: Sequence[str], line: Line) -> tuple[str, ...]:
@@ -110,41 +149,9 @@ def _among(tokens: list[Any], allowed: Sequence[str], line: Line) -> tuple[str, 
     return tuple(map(str, tokens))
 
 
-def _joined(first: op.Step, second: op.Step) -> op.Step | None:
-    if isinstance(first, op.Rewrite) and isinstance(second, op.Rewrite) and not second.anchors:
-        return replace(first, rules=first.rules + second.rules, deduced=first.deduced or second.deduced)
-    if isinstance(first, op.Listing) and isinstance(second, op.Listing):
-        return replace(first, rows=first.rows + second.rows)
-    if isinstance(first, op.Edit) and isinstance(second, op.Edit):
-        return op.Edit(
-            first.place,
-            first.changes + second.changes,
-            SymbolClass.union([first.delete, second.delete]),
-            tuple(dict.fromkeys(first.insert + second.insert)),
-            max(step.per_gap for step in (first, second) if step.insert) if first.insert or second.insert else 1,
-            SymbolClass.union([first.swap, second.swap]),
-        )
-    return None
-
-
-def _edit(kind: str, parts: list[Any], scope: Scope) -> op.Edit:
-    place = scope.line.place
-    if kind == "change":
-        return op.Edit(place, changes=(scope.features_in(*parts),))
-    chosen = (
-        ANY_SEGMENT if parts[0] is None else SymbolClass.union(c for p in parts[0].children for c in scope.string(p))
-    )
-    texts = chosen.texts(scope.level.inventory.segments)
-    if not texts or any(Symbol(text).is_boundary for text in texts):
-        raise scope.line.error(f"'{kind}' takes one or more segments. A rule can change boundaries.", parts[0])
-    if kind != "insert":
-        return op.Edit(place, delete=chosen) if kind == "delete" else op.Edit(place, swap=chosen)
-    if not 1 <= (bound := int(parts[1] or 1)) <= limits.INSERTIONS:
-        raise scope.line.error(f"The bound is from 1 to {limits.INSERTIONS} segments in each gap.", parts[1])
-    return op.Edit(place, insert=texts, per_gap=bound)
-
-
-def _syllabify(template: Any, maximal: bool, scope: Scope) -> op.Syllabify:
+@reads("syllabify")
+def _syllabify(parts: list[Any], sides: Sides) -> Step:
+    template, maximal, scope = parts[0], bool(parts[1]), sides.writes
     items = scope.items(template)
     required = [(index, item) for index, item in enumerate(items) if isinstance(item, SymbolClass)]
     vowels = scope.classes.get("V", SymbolClass.of("V"))
@@ -162,4 +169,4 @@ def _syllabify(template: Any, maximal: bool, scope: Scope) -> op.Syllabify:
 
     offglides = tuple(takewhile(prolongs, items[at + 1 :]))
     onset, coda = Chain(tuple(items[:at])), Chain(tuple(items[at + 1 + len(offglides) :]))
-    return op.Syllabify(scope.line.place, onset, nucleus, coda, maximal, Chain(offglides))
+    return Syllabify(scope.line.place, onset, nucleus, coda, maximal, Chain(offglides))

@@ -6,33 +6,26 @@ Where syllables are needed and no step has built any, they are read from the dot
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations, pairwise
 
-from graphot.model.constraints import Ban, Conjunction, Constraint, Faith
+from graphot.gen.operators.editing import Edit
+from graphot.gen.operators.prosody import Foot, ReadSyllables
+from graphot.model.constraints import Constraint, Surroundings, Test
 from graphot.model.errors import Place, RuleError
 from graphot.model.files import Files
 from graphot.model.levels import Level
-from graphot.model.operators import Foot, Listing, ReadSyllables, Rewrite, Step
 from graphot.model.spec import Spec
-from graphot.model.structure import Structure
+from graphot.model.steps import Step
+from graphot.model.structure import Structure, absent
 from graphot.model.symbols import (
     BOUNDARIES,
-    BRACKET_ROLES,
-    FOOT_ROLES,
     MORPHEME_ROLES,
     STRESS_ROLES,
     SYLLABLE_ROLES,
-    Chain,
-    Maybe,
-    Pattern,
+    Symbol,
     SymbolClass,
     mentions,
 )
-
-_SOURCES = {
-    **dict.fromkeys(SYLLABLE_ROLES, "'syllabify' gives it, until 'erase .'"),
-    **dict.fromkeys((*FOOT_ROLES, *BRACKET_ROLES, *STRESS_ROLES), "'foot' gives it, until it is erased"),
-    **dict.fromkeys(MORPHEME_ROLES, "segments have it from the sub-GEN below their first level on"),
-}
 
 
 def nuclei_of(level: Level, classes: dict[str, SymbolClass]) -> SymbolClass | None:
@@ -46,30 +39,27 @@ def nuclei_of(level: Level, classes: dict[str, SymbolClass]) -> SymbolClass | No
 def with_structure(spec: Spec, files: Files) -> Spec:
     """The grammar with a step wherever typed syllables must be read. What can never apply is refused."""
     spec = replace(spec, gens=tuple(_reading_syllables(spec)))
+    for number, around in enumerate(_surroundings(spec, True)):
+        for constraint, test in _active(spec, number):
+            test.check(constraint, around, files)
     for place, problem in _problems(spec, typed_stress=True):
         files.refuse(RuleError(f"This can never apply: {problem}.", place))
+    for gen in spec.gens:
+        _check_nuclei(gen, files)
     if not _shows(spec, "12"):
         for place, problem in _problems(spec, typed_stress=False):
             files.note(f"This applies only to forms that are typed with their stress. In others, {problem}.", place)
-    for constraint in _active(spec):
-        if isinstance(test := constraint.test, Ban) and constraint.place:
-            _check_members(test, spec.levels[constraint.home.level], constraint.place, files)
     return spec
 
 
-def _active(spec: Spec, level: int | None = None) -> list[Constraint]:
-    kept = (c for c in spec.constraints if c.test and c.name not in spec.dropped)
-    return [constraint for constraint in kept if level in (None, constraint.home.level)]
+def _active(spec: Spec, level: int) -> list[tuple[Constraint, Test]]:
+    return [(c, c.test) for c in spec.constraints if c.test and c.home.level == level and c.name not in spec.dropped]
 
 
 def _typed(level: Level, stress: bool) -> Structure:
     """What a form can have as it is typed or listed."""
     roles = STRESS_ROLES if stress and level.kind == "segments" and level.inventory.stress else ()
     return Structure().given([*BOUNDARIES, *roles])
-
-
-def _entering(spec: Spec, level: int, above: Structure) -> Structure:
-    return above.given(MORPHEME_ROLES) if spec.levels[level - 1].kind == "segments" else above
 
 
 def _after(step: Step, before: Structure, level: Level, stress: bool) -> Structure:
@@ -95,82 +85,59 @@ def _reading_syllables(spec: Spec) -> Iterator[tuple[Step, ...]]:
             if step:
                 steps.append(step)
                 structure = _after(step, structure, spec.levels[level], True)
-                if step.rewrites_whole or (isinstance(step, Rewrite) and "." in step.written()):
+                if step.rewrites_whole or "." in step.written():
                     first, checked = len(steps), False
         yield tuple(steps)
 
 
-def _wanting_syllables(step: Step | None, constraints: list[Constraint]) -> Place | None:
+def _wanting_syllables(step: Step | None, constraints: list[tuple[Constraint, Test]]) -> Place | None:
     """The line that needs syllables before a step or, for None, at the end of the sub-GEN."""
     if isinstance(step, Foot):
         return step.place
     wanted = list(step.patterns()) if step else []
-    for constraint in constraints:
-        assert constraint.test and constraint.place
-        early = isinstance(constraint.test, Faith) and not constraint.test.looks_ahead
-        if (step.corresponds and early) if step else not early:
-            wanted += [(pattern, constraint.place) for pattern in constraint.test.patterns()]
+    for constraint, test in constraints:
+        if constraint.place and ((step.corresponds and not test.looks_ahead) if step else test.looks_ahead):
+            wanted += [(pattern, constraint.place) for pattern in test.patterns()]
     return next((place for pattern, place in wanted if mentions([pattern], SYLLABLE_ROLES)), None)
 
 
-def _problems(spec: Spec, typed_stress: bool) -> Iterator[tuple[Place, str]]:
-    structure = _typed(spec.levels[0], typed_stress)
-    for number, level in enumerate(spec.levels):
-        steps = spec.gens[number - 1] if number else ()
-        stages = [_entering(spec, number, structure) if number else structure]
-        for at, step in enumerate(steps):
-            for pattern, place in step.patterns():
-                if lack := stages[-1].lack(pattern):
-                    yield place, _absent(lack, "before this step")
-            if isinstance(step, Listing):
-                yield from _unsyllabified(step, steps[at + 1 : at + 2], level)
+def _surroundings(spec: Spec, typed_stress: bool) -> Iterator[Surroundings]:
+    """Those of each level in turn."""
+    stages, dotted = [_typed(spec.levels[0], typed_stress)], _shows(spec, ".")
+    yield Surroundings(spec.levels[0], (), stages, spec.constraints, dotted)
+    for (above, level), steps in zip(pairwise(spec.levels), spec.gens, strict=True):
+        stages = [stages[-1].given(MORPHEME_ROLES) if above.kind == "segments" else stages[-1]]
+        for step in steps:
             stages.append(_after(step, stages[-1], level, typed_stress))
-        structure = stages[-1]
-        for constraint in _active(spec, number):
-            assert constraint.test and constraint.place
-            if isinstance(constraint.test, Faith):
-                problem = _unfaithful(constraint.name, constraint.test, steps, stages)
-            elif lack := structure.lack(Chain(tuple(constraint.test.patterns()))):
-                # Dots are enough to show a conjunction its domain.
-                dotted = isinstance(constraint.test, Conjunction) and "." in structure and _shows(spec, ".")
-                problem = None if dotted else _absent(lack, f"on {level.name}")
-            else:
-                problem = None
-            if problem:
+        yield Surroundings(level, steps, stages, spec.constraints, dotted)
+
+
+def _problems(spec: Spec, typed_stress: bool) -> Iterator[tuple[Place, str]]:
+    for number, around in enumerate(_surroundings(spec, typed_stress)):
+        for at, step in enumerate(around.steps):
+            for pattern, place in step.patterns():
+                if lack := around.stages[at].lack(pattern):
+                    yield place, absent(lack, "before this step")
+            yield from _unsyllabified(step, around.steps[at + 1 : at + 2], around.level)
+        for constraint, test in _active(spec, number):
+            if constraint.place and (problem := test.problem(constraint.name, around)):
                 yield constraint.place, problem
 
 
-def _unfaithful(name: str, test: Faith, steps: Sequence[Step], stages: list[Structure]) -> str | None:
-    """Why no step of a sub-GEN can give the constraint a mark, if structure is the reason."""
-    # Footing changes stress and nothing else.
-    counted = [at for at, s in enumerate(steps) if s.corresponds and (test.kind == "change" or not isinstance(s, Foot))]
-    if not counted:
-        marked = (mark for step in steps if isinstance(step, Listing) for row in step.rows for mark, _ in row[2])
-        if any(step.rewrites_whole for step in steps) and name not in marked:
-            return "listed mappings and 'look up' do not say which segments correspond. Give the marks in their rows"
-        return None
-    lacks = []
-    for at in counted:
-        known = stages[at]
-        for later, stage in zip(steps[at:], stages[at + 1 :], strict=True) if test.looks_ahead else ():
-            if later.rewrites_whole:
-                break
-            known = Structure(stage.present | known.present)
-        lacks.append(known.lack(Chain(tuple(test.patterns()))))
-    if not all(lacks):
-        return None
-    return _absent(str(lacks[0]), "in this sub-GEN" if test.looks_ahead else "before the step that makes the change")
+def _check_nuclei(gen: Sequence[Step], files: Files) -> None:
+    """Typed dots stay where they are, so they cannot follow a nucleus that comes or goes."""
+    for edit, reading in combinations(gen, 2):
+        if isinstance(edit, Edit) and isinstance(reading, ReadSyllables):
+            needs = f"Line {reading.place.line} needs syllables, and nothing builds them anew after this step"
+            if any(Symbol(text) in reading.nucleus for text in edit.insert):
+                files.refuse(RuleError(f"{needs}, so a new nucleus has none. Add 'syllabify'.", edit.place))
+            elif any(Symbol(text) in edit.delete for text in reading.nucleus.texts()):
+                files.note(f"{needs}, so a nucleus is deleted only with its whole syllable.", edit.place)
 
 
-def _absent(name: str, where: str) -> str:
-    if name in BOUNDARIES:
-        return f"'{name}' has been erased {where}"
-    return f"none of its segments is '{name}' {where} ({_SOURCES.get(name, 'no step gives it')})"
-
-
-def _unsyllabified(listing: Listing, following: Sequence[Step], level: Level) -> Iterator[tuple[Place, str]]:
+def _unsyllabified(listing: Step, following: Sequence[Step], level: Level) -> Iterator[tuple[Place, str]]:
     for step in (step for step in following if isinstance(step, ReadSyllables)):
-        for _, output, _, place in listing.rows:
+        for output, place in listing.outputs():
             shape = "".join(s.text if s.is_boundary else "V" if s in step.nucleus else "C" for s in level.read(output))
             syllables = re.sub("[^CV.#]", "", shape).split(".") if "C" in shape or "V" in shape else []
             if not all("V" in syllable and not re.search("VC+V", syllable) for syllable in syllables):
@@ -179,25 +146,7 @@ def _unsyllabified(listing: Listing, following: Sequence[Step], level: Level) ->
 
 def _shows(spec: Spec, signs: str) -> bool:
     """Whether a form that the file gives may have one of these signs."""
-    inputs = [*spec.inputs, *(e.input for e in spec.expectations), *(d.forms[0] for d in spec.data if 0 in d.forms)]
+    inputs = spec.inputs_from("listed", "expected", "data")
     morphs = [morph for morphs in spec.lexicon.entries.values() for morph in morphs]
-    listed = [row[1] for gen in spec.gens for step in gen if isinstance(step, Listing) for row in step.rows]
+    listed = [form for gen in spec.gens for step in gen for form, _ in step.outputs()]
     return spec.lexicon.induce or any(sign in text for text in (*inputs, *morphs, *listed) for sign in signs)
-
-
-def _check_members(test: Ban, level: Level, place: Place, files: Files) -> None:
-    if level.kind != "segments":
-        return
-    segments = {*level.inventory.segments, *BOUNDARIES}
-    if not _can_match(test.pattern, segments):
-        files.note("This constraint is never violated, since no segment has the values that it names.", place)
-    elif not _can_match(test.pattern, {*test.tier.texts(level.inventory.segments), *BOUNDARIES}):
-        files.refuse(RuleError("This can never apply: its pattern needs a segment that is not on its tier.", place))
-
-
-def _can_match(pattern: Pattern, texts: set[str]) -> bool:
-    if isinstance(pattern, SymbolClass):
-        return any(kind.texts is None or texts.intersection(kind.texts) for kind in pattern.kinds)
-    if isinstance(pattern, Maybe):
-        return True
-    return (all if isinstance(pattern, Chain) else any)(_can_match(part, texts) for part in pattern.parts)

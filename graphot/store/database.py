@@ -45,7 +45,7 @@ class Database:
             raise StoreError("A database is a file, so it needs a file name.")
         new = not os.path.exists(self.path) or (self.path.is_file() and not self.path.stat().st_size)
         if new and not create:
-            raise StoreError(f"There is no database {self.name}. 'graphot learn' makes one; --db names another.")
+            raise StoreError(f"There is no database {self.name}. Storing a run makes one.")
         if not new and not self._is_ours():
             raise StoreError(f"{self.name} is not a graphot database, and was left as it is.")
         self._mode = "rwc" if new else "rw"

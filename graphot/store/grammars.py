@@ -2,17 +2,19 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from graphot.gen.lexicon import settled
+from graphot.gen.operators.listing import Transduce
+from graphot.lexicon.settling import settled
 from graphot.model.data import Datum
-from graphot.model.errors import Place
+from graphot.model.errors import Place, StoreError
 from graphot.model.files import Files, Reading
+from graphot.model.levels import Level, find_level
 from graphot.model.lexicon import LexiconPlan
-from graphot.model.operators import Transduce
 from graphot.model.spec import Spec
 from graphot.rules.loader import load_spec
 from graphot.store import schema, transducers
@@ -26,6 +28,7 @@ class Source(NamedTuple):
     settled: Spec
     file: str
     files: Files
+    given: Collection[str] = ()
 
 
 def described(source: Source) -> dict[str, str]:
@@ -78,7 +81,8 @@ def read(connection: Connection, number: int, data: tuple[Datum, ...]) -> Source
     written = replace(spec, name=row.name, data=data, lexicon=plan, gens=tuple(gens))
     lexicon, attributes = _tuples(json.loads(row.lexicon)), _tuples(json.loads(row.attributes))
     listed = replace(written, lexicon=LexiconPlan(lexicon), attributes=attributes)
-    return Source(written, settled(listed), row.file, files)
+    own = (plan.entries, induce) == (spec.lexicon.entries, spec.lexicon.induce)
+    return Source(written, settled(listed), row.file, files, () if own else ["lexicon"])
 
 
 def forms_from(stored: dict[str, str]) -> dict[int, str]:
@@ -87,3 +91,13 @@ def forms_from(stored: dict[str, str]) -> dict[int, str]:
 
 def _tuples(lists: dict[str, Any]) -> dict[str, tuple[str, ...]]:
     return {key: tuple(values) for key, values in lists.items()}
+
+
+def sub_gen(connection: Connection, grammar: int, level: str) -> Any:
+    """The `pynini.Fst` into a level, as it was compiled for the grammar's data."""
+    names = connection.scalars(select(schema.level.c.name).filter_by(grammar=grammar).order_by("number"))
+    number = find_level([Level(name) for name in names], level) + 1
+    stored = connection.scalar(select(schema.sub_gen.c.transducer).filter_by(grammar=grammar, level=number))
+    if stored is None:
+        raise StoreError(f"The run has no stored sub-GEN into {level}.")
+    return transducers.rebuilt(json.loads(stored))

@@ -65,7 +65,8 @@ class LearnerWriter:
     def _path_row(self, item: tuple[Path, int]) -> tuple[Any, ...]:
         path, number = item
         top = [level.name for level in self.levels].index(path.levels[0].name) + 1
-        return self.run, number, top, str(path), to_json(path.forms), to_json(path.violations), to_json(path.steps)
+        steps = [(step.level, step.text, step.kind, step.number) for step in path.steps]
+        return self.run, number, top, str(path), to_json(path.forms), to_json(path.violations), to_json(steps)
 
     def _learner_row(self, learner: Learner) -> tuple[Any, ...]:
         outcome = learner.error, bool(learner.success), int(learner.steps), learner.held_out_error
@@ -155,7 +156,7 @@ def _read_paths(
     for number, top, *parts in connection.execute(query.where(column.number > after).order_by(column.number)):
         forms, violations, steps = json.loads(f"[{','.join(parts)}]")
         span = tuple(levels[top - 1 : top - 1 + len(forms)])
-        paths[Path(tuple(forms), violations, tuple(map(Note._make, steps)), span)] = number
+        paths[Path(tuple(forms), violations, tuple(_note(*step) for step in steps), span)] = number
     return paths
 
 
@@ -165,3 +166,9 @@ def _rows(connection: Connection, table: Table, run: int, *names: str, **keys: i
     query = query.filter_by(**{name: key for name, key in keys.items() if key is not None})
     with connection.execute(query.order_by(*table.primary_key)) as found:
         return found.cursor.fetchall()
+
+
+def _note(level: int, text: str, kind: str, number: int) -> Note:
+    """A step is stored as people read it in SQL."""
+    before, arrow, after = text.partition(" → ")
+    return Note(level, kind, before, after if arrow else None, number)

@@ -40,11 +40,11 @@ def described(fst: pynini.Fst) -> Described:
 
 def compiled(machine: Machine) -> Described:
     """A sub-GEN as the compiler made it, with the marks on its arcs."""
-    names = ["", EDGE_NAME, *map(_name, machine.shop.labels.symbols[END + 1 :])]
+    names = ["", EDGE_NAME, *map(_name, machine.builder.labels.symbols[END + 1 :])]
     arcs = []
     for (source, old, new, target), row in zip(machine.arcs.tolist(), machine.tags.rows(), strict=True):
         violations: Counter[str] = Counter()
-        for tag in map(machine.shop.legend.tags.__getitem__, row):
+        for tag in map(machine.builder.legend.tags.__getitem__, row):
             if isinstance(tag, Mark):
                 violations[tag.constraint] += tag.times
         arcs.append([source, target, names[old], names[new], violations])

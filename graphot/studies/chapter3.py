@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphot.api.categorization import categorization
 from graphot.api.grammar import Grammar, load
-from graphot.api.run import Run
+from graphot.api.run import Run, categorization
 from graphot.engine.noise import generator
 from graphot.model.data import Datum
-from graphot.studies.study import Figure, Options, Study
+from graphot.studies.study import Measurement, Study, StudyOptions
 
 HELD_OUT = 0.1
 KINDS = {"Interactive": "none", "Sequential": "into Acoustic"}
@@ -39,11 +38,13 @@ class Phase(NamedTuple):
     def learn(self, **options: Any) -> Run:
         return self.training.learn(test=self.test, **options)
 
-    def scores(self, name: str, published: str, run: Run, options: Options) -> Iterator[Figure]:
+    def scores(self, name: str, published: str, run: Run, options: StudyOptions) -> Iterator[Measurement]:
         best, matching = limits(self.whole.data, self.test)
         quiet = self.learn(after=run, steps=0, noise=0, **options.for_learning(len(run.learners)))
-        yield Figure(f"{name} correct, without noise", published, _correct(quiet), note=f"ideal listener: {best:.1%}")
-        yield Figure(f"{name} correct, with noise", "", _correct(run), note=f"matching the odds: {matching:.1%}")
+        yield Measurement(
+            f"{name} correct, without noise", published, _correct(quiet), note=f"ideal listener: {best:.1%}"
+        )
+        yield Measurement(f"{name} correct, with noise", "", _correct(run), note=f"matching the odds: {matching:.1%}")
 
 
 def limits(data: Sequence[Datum], test: Sequence[Datum]) -> tuple[float, float]:
@@ -67,21 +68,21 @@ def _levels_off(run: Run) -> int:
     return round(steps[np.argmax(errors <= errors[-1] + 0.02)])
 
 
-def _middle_vowel(kind: str, run: Run) -> Iterator[Figure]:
+def _middle_vowel(kind: str, run: Run) -> Iterator[Measurement]:
     table = categorization(run, steps=[run.settings.steps]).query("heard")
     shares = table.pivot(index="value", columns="category", values="share")
     tokens: dict[float, float] = dict.fromkeys(shares.index, 0.0)
-    for datum in run.result.data:
+    for datum in run.record.result.data:
         tokens[float(datum.output.split()[-1])] += datum.count
     share = float(np.average(shares[MIDDLE_VOWEL], weights=list(tokens.values())))
     wins = shares.index[shares.idxmax(axis=1) == MIDDLE_VOWEL]
     how_much, where = PUBLISHED_MIDDLE[kind]
-    yield Figure(f"{kind}: Spanish tokens heard as {MIDDLE_VOWEL}", how_much, 100 * share)
+    yield Measurement(f"{kind}: Spanish tokens heard as {MIDDLE_VOWEL}", how_much, 100 * share)
     found = f"{wins.min()}-{wins.max()}" if len(wins) else "nowhere"
-    yield Figure(f"{kind}: {MIDDLE_VOWEL} is the commonest response (Bark)", where, found, "")
+    yield Measurement(f"{kind}: {MIDDLE_VOWEL} is the commonest response (Bark)", where, found, "")
 
 
-def l2lp(options: Options) -> Iterator[Figure]:
+def l2lp(options: StudyOptions) -> Iterator[Measurement]:
     dutch, spanish = Phase.of("l2lp", options.seed), Phase.of("l2lp-spanish", options.seed)
     # The first phase involves one mapping only, so it is the same for both kinds of learner.
     first = dutch.learn(**options.for_learning(50))
@@ -89,7 +90,7 @@ def l2lp(options: Options) -> Iterator[Figure]:
     for kind, strata in KINDS.items():
         second = spanish.learn(after=first, strata=strata, **options.for_learning(50))
         yield from spanish.scores(f"{kind}: Spanish (synthetic)", "about 85%", second, options)
-        yield Figure(f"{kind}: levels off after", "about 8,000", _levels_off(second), " data", "within two points")
+        yield Measurement(f"{kind}: levels off after", "about 8,000", _levels_off(second), " data", "within two points")
         yield from _middle_vowel(kind, second)
 
 

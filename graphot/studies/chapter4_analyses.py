@@ -48,13 +48,13 @@ def given_by(grammar: Grammar, ranking: Ranking) -> frozenset[str]:
 
 def census(grammar: Grammar, start: Ranking, speakers: Iterable[np.ndarray]) -> Counter[frozenset[str]]:
     """How many speakers have each set of analyses. A speaker is rows of values for `start`'s constraints."""
-    course, counts = grammar.course(), Counter[frozenset[str]]()
-    lattices, known = course.attempts(), dict[tuple[bytes, ...], frozenset[str]]()
+    compiled, counts = grammar.compiled.compiled_data(), Counter[frozenset[str]]()
+    lattices, known = compiled.attempts(), dict[tuple[bytes, ...], frozenset[str]]()
 
     def analyses(values: np.ndarray) -> frozenset[str]:
         ranking = replace(start, values=values)
         # Rankings are many and their outcomes few, so only a new set of surviving arcs is read as paths.
-        if (key := tuple(part.tobytes() for part in ranking.survivors(course.pack, lattices))) not in known:
+        if (key := tuple(part.tobytes() for part in ranking.survivors(compiled.pack, lattices))) not in known:
             known[key] = given_by(grammar, ranking)
         return known[key]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from graphot.api.grammar import load
 from graphot.studies.stress_languages import Languages, read_languages
-from graphot.studies.study import Figure, Options, Study
+from graphot.studies.study import Measurement, Study, StudyOptions
 
 # Constraints at the same height pool their marks, since there is no noise to part them.
 DEMOTION: dict[str, Any] = {"update": "edcd", "parsing": "rip", "noise": 0, "plasticity": 1, "decay": 1}
@@ -24,30 +24,30 @@ LEARNERS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def typology(options: Options) -> Iterator[Figure]:
+def typology(options: StudyOptions) -> Iterator[Measurement]:
     file = options.needed("data", "a table of the 124 languages, with the columns language, underlying and overt.")
     grammar = load("metrical")
     languages = Languages(grammar, read_languages(grammar, file))
-    yield Figure("Languages", "124", len(languages.courses), "")
+    yield Measurement("Languages", "124", len(languages.courses), "")
     for name, (published, settings) in LEARNERS.items():
         rates = list(languages.success_rates(**options.for_learning(5), **settings, check=100, tests=1))
         note = f"{rates.count(1)} languages by every learner, {rates.count(0)} by none"
-        yield Figure(f"{name}: learned", published, 100 * float(np.mean(rates)), note=note)
+        yield Measurement(f"{name}: learned", published, 100 * float(np.mean(rates)), note=note)
 
 
-def demotion_and_gla(options: Options) -> Iterator[Figure]:
+def demotion_and_gla(options: StudyOptions) -> Iterator[Measurement]:
     learners = {"EDCD, ties pooled": DEMOTION, "EDCD, ties broken": DEMOTION | {"noise": 1e-9}, "GLA": {}}
     for grammar in map(load, ("latin", "pintupi", "greek")):
         for name, settings in learners.items():
             run = grammar.learn(**options.for_learning(50), **settings)
             share = float(np.mean([learner.produced.all() for learner in run.learners]))
-            yield Figure(
+            yield Measurement(
                 f"{grammar.name}, {name}: every form right", "", 100 * share, note=f"error {run.mean_error:.1%}"
             )
 
 
 STUDIES = (
-    Study("stress-124", "Tesar and Smolensky's 124 stress systems, from the file that --data names.", typology),
+    Study("stress-124", "Tesar and Smolensky's 124 stress systems, from the file that `data` names.", typology),
     Study(
         "stress-demotion",
         "Constraint demotion and the GLA on synthetic Latin, Pintupi and Greek. Not a replication.",

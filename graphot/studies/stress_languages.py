@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from graphot.api.grammar import Grammar
-from graphot.api.inputs import data_from
-from graphot.api.solving import data_sets
+from graphot.compiled.sources import data_from, data_sets
+from graphot.compiled.speaker import Speaker
 from graphot.engine.noise import generator
-from graphot.learning.learner import Schooling
+from graphot.learning.learner import Trainer
 from graphot.learning.population import population
 from graphot.model.data import Datum
 from graphot.model.errors import DataError
@@ -20,7 +20,7 @@ Language = Sequence[Datum]
 
 def read_languages(grammar: Grammar, file: str) -> list[Language]:
     """The data in a table, grouped by its column `language`."""
-    if not (languages := data_sets(grammar, file, "language")):
+    if not (languages := data_sets(grammar.compiled.written, grammar.compiled.files.reading, file, "language")):
         raise DataError(f"There are no languages in {file}.")
     return list(languages.values())
 
@@ -36,24 +36,24 @@ def random_languages(grammar: Grammar, inputs: Sequence[str], count: int, seed: 
         pairs = tuple(dict.fromkeys((winner.forms[0], winner.forms[-1]) for winner in winners))
         if len(pairs) == len(inputs):
             languages[pairs] = None
-    return [data_from(pairs, grammar.written) for pairs in languages]
+    return [data_from(pairs, grammar.compiled.written) for pairs in languages]
 
 
 class Languages:
     def __init__(self, grammar: Grammar, languages: Sequence[Language]) -> None:
         self.grammar = grammar.using(datum for language in languages for datum in language)
         rows = {tuple(datum.forms.items()): row for row, datum in enumerate(self.grammar.data)}
-        course = self.grammar.course()
-        self.courses = [course.part([rows[tuple(datum.forms.items())] for datum in data]) for data in languages]
+        compiled = self.grammar.compiled.compiled_data()
+        self.courses = [compiled.part([rows[tuple(datum.forms.items())] for datum in data]) for data in languages]
         self.counts = [np.array([datum.count for datum in data]) for data in languages]
 
     def success_rates(self, jobs: int | None = None, scheduler: Any = None, **changes: Any) -> Iterator[float]:
         """For each language, the share of its learners who succeed under these settings."""
-        settings, start = self.grammar.settings.changed(**changes), self.grammar.ranking(**changes)
+        settings, start = self.grammar.settings.changed(**changes), Speaker(self.grammar.compiled, **changes).ranking()
         settings.check_for_learning()
-        numbers, levels = range(1, settings.learners + 1), self.grammar.written.levels
-        for index, (course, counts) in enumerate(zip(self.courses, self.counts, strict=True)):
+        numbers, levels = range(1, settings.learners + 1), self.grammar.compiled.written.levels
+        for index, (compiled, counts) in enumerate(zip(self.courses, self.counts, strict=True)):
             # A phase of its own gives each language its own random streams.
-            schooling = Schooling(course.pack, course.lessons, counts, 0, start, settings, phase=index)
-            batches = population(schooling, course, levels, numbers, jobs, scheduler)
+            trainer = Trainer(compiled.pack, compiled.agenda, counts, 0, start, settings, phase=index)
+            batches = population(trainer, compiled, levels, numbers, jobs, scheduler)
             yield float(np.mean([learner.success for batch in batches for learner in batch]))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from graphot.model.errors import SettingsError
 
 
-class Figure(NamedTuple):
+class Measurement(NamedTuple):
     """`published` is as the source prints it, or empty if it has none. A `measured` share is in percent."""
 
     name: str
@@ -18,7 +18,7 @@ class Figure(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Options:
+class StudyOptions:
     """`learners`, if given, replaces each of the study's population sizes."""
 
     learners: int | None = None
@@ -40,11 +40,11 @@ class Options:
     def needed(self, option: str, what: str) -> str:
         """The value of `corpus` or `data`, for a study that cannot do without it."""
         if (value := getattr(self, option)) is None:
-            raise SettingsError(f"This study needs --{option}: {what}")
+            raise SettingsError(f"This study needs `{option}`: {what}")
         return value
 
 
 class Study(NamedTuple):
     name: str
     about: str
-    run: Callable[[Options], Iterable[Figure]]
+    run: Callable[[StudyOptions], Iterable[Measurement]]

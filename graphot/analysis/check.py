@@ -1,0 +1,275 @@
+"""Checks a grammar for its author: its data, its expected winners, its constraints and its bound on insertion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from graphot.analysis.inertness import unviolable, violated
+from graphot.compiled.cache import cached_data
+from graphot.compiled.data import CompiledData, compile_data, homes_in
+from graphot.compiled.ranking import starting_ranking
+from graphot.engine.lattice import Lattice
+from graphot.engine.packing import Packer
+from graphot.gen.compiler import Compiler, compiler_for
+from graphot.gen.flat import FlatCompiler
+from graphot.graph.evaluation import MOST_WINNERS, Evaluation
+from graphot.graph.paths import Path, distinct_forms
+from graphot.model.data import Request
+from graphot.model.errors import GraphotError, LimitError, NoPathError, RuleError
+from graphot.model.selection import declared
+from graphot.model.settings import Settings
+from graphot.model.spec import Expectation, Spec
+from graphot.model.text import counted, some
+
+MORE_PER_GAP = 2
+SHOWN = 10
+
+Inertness = Literal["unviolable", "unviolated", "constant"]
+_INERTNESS: dict[Inertness, str] = {
+    "unviolable": "Can never matter, since no candidate of any input violates them",
+    "unviolated": "Do not matter for the inputs checked, since none of their candidates violates them",
+    "constant": "Do not matter for the inputs checked, since all candidates of an input violate them equally",
+}
+
+
+class Pressure(NamedTuple):
+    """The outputs of an input's winners, and those when more segments may be inserted in a gap."""
+
+    input: str
+    rank: str
+    winners: tuple[str, ...]
+    with_more: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """`unparsable` are data and inputs without a path, and `unmet` the expectations that fail.
+
+    `inert`, `pressing` and `unchanged` are warnings, and `notes` those given on reading the files. `candidates` is the count of the input with the largest lattice.
+    """
+
+    name: str
+    levels: list[str]
+    constraints: list[str]
+    data: int
+    lattices: int
+    arcs: int
+    candidates: int
+    unparsable: list[GraphotError]
+    expectations: int
+    unmet: list[GraphotError]
+    inert: dict[str, Inertness]
+    pressing: list[Pressure]
+    faithfulness: list[str]
+    unchanged: dict[str, list[str]]
+    notes: list[str]
+
+    @property
+    def passed(self) -> bool:
+        """Whether all data and inputs have a path, and all expectations are met."""
+        return not (self.unparsable or self.unmet)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def summary(self) -> Iterator[str]:
+        """The sizes and the warnings.
+
+        >>> next(graphot.load("devoicing").check().summary())
+        'devoicing: UF => SF'
+        """
+        yield f"{self.name}: {' => '.join(self.levels)}"
+        yield f"Constraints: {len(self.constraints):,}" + (f" ({some(self.constraints)})" if self.constraints else "")
+        if self.constraints:
+            faithful = set(self.faithfulness)
+            markedness = [name for name in self.constraints if name not in faithful]
+            yield f"Markedness: {some(markedness) or 'none'}. Faithfulness: {some(self.faithfulness) or 'none'}."
+        if self.lattices:
+            largest = f"; the largest input has {counted(self.candidates, 'candidate')}" if self.candidates else ""
+            yield f"Lattices: {self.lattices:,}, with {self.arcs:,} arcs in all{largest}"
+        elif self.passed:
+            yield "No input was evaluated: add 'inputs', 'expect' or 'data'."
+        if self.data or self.unparsable:
+            yield f"Data: {self.data:,}; data and inputs without a path: {len(self.unparsable):,}"
+        if self.expectations:
+            yield f"Expected winners: {self.expectations - len(self.unmet):,} of {self.expectations:,} are right"
+        for kind, heading in _INERTNESS.items():
+            if names := [name for name, found in self.inert.items() if found == kind]:
+                yield f"{heading}: {some(names)}"
+        for place, segments in self.unchanged.items():
+            yield f"The inventory has no result for these in {place}: {', '.join(segments)}"
+        for source, rank, winners, with_more in self.pressing[:SHOWN]:
+            yield (
+                f"Presses against the insertion bound: {source}{f' under {rank}' if rank else ''} gives {some(winners)}, "
+                f"but {some(with_more)} with {MORE_PER_GAP} more segments a gap"
+            )
+        if self.pressing[SHOWN:]:
+            yield f"… and so do {len(self.pressing) - SHOWN:,} more"
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.summary(), *map(str, self.unparsable + self.unmet)])
+
+
+class _Producer:
+    """Evaluates whole paths from the given inputs."""
+
+    def __init__(self, spec: Spec, settings: Settings, inputs: Sequence[str]) -> None:
+        self.spec, self.settings, self.inputs = spec, settings, inputs
+
+    @cached_property
+    def compiler(self) -> Compiler | FlatCompiler:
+        return compiler_for(self.spec, [Request.of(0, self.spec.last, {0: text}) for text in self.inputs])
+
+    def lattice(self, forms: dict[int, str]) -> Lattice:
+        return self.compiler.lattice(Request.of(0, self.spec.last, forms))
+
+    def evaluate(self, forms: dict[int, str], rank: str = "") -> Evaluation:
+        lattice = self.lattice(forms)
+        homes = homes_in(self.spec, lattice.marks())
+        settings = self.settings.changed(rank=rank) if rank else self.settings
+        ranking, open_ended = starting_ranking(self.spec, settings, homes), self.spec.last not in forms
+        return Evaluation(lattice, ranking, self.spec.levels, self.spec.last, open_ended, settings.seed)
+
+    def forms(self, evaluation: Evaluation, level: int, most: int = MOST_WINNERS) -> set[str]:
+        """What the winners have on a level. Far more than `most` forms are cut short with an ellipsis."""
+        try:
+            return set(map(self.spec.levels[level].spell, distinct_forms(evaluation.optimal, level, 10 * most)))
+        except LimitError:
+            return {winner.forms[level] for winner in evaluation.winners} | {"…"}
+
+
+def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
+    """Expectations and the insertion bound are tried under the starting ranking. Data need only have a path."""
+    unparsable: list[GraphotError] = []
+    homes, marked, arcs = declared(spec), dict[str, bool](), list[int]()
+    sizes = dict.fromkeys(spec.inputs_from("data"), 0)
+    if spec.data:
+        compiled = _compiled(spec, settings, unparsable)
+        homes, marked = compiled.homes, violated(compiled.pack, list(compiled.homes))
+        arcs = np.diff(compiled.pack.extents["arc"]).tolist()
+        for datum, task, number in zip(spec.data, compiled.agenda.table[:, 0], _attempts(compiled), strict=True):
+            if 0 in datum.forms and task["end"] > task["first"]:
+                sizes[datum.forms[0]] = arcs[number]
+
+    expected = spec.inputs_from("expected")
+    others = [text for text in dict.fromkeys([*spec.known_inputs(), *expected]) if text not in sizes]
+    producer, packer = _Producer(spec, settings, [*others, *sizes]), Packer()
+    for text in others:
+        try:
+            packer.add(lattice := producer.lattice({0: text}))
+            sizes[text] = len(lattice)
+            arcs.append(len(lattice))
+        except NoPathError as error:
+            if text not in expected:
+                unparsable.append(error)
+    if len(packer):
+        legend, pack = producer.compiler.legend, packer.pack()
+        for name, varies in violated(pack, list(legend.constraints)).items():
+            marked[name] = varies or marked.get(name, False)
+        homes = homes | {n: home for n, home in homes_in(spec, pack.marks(legend)).items() if n in marked}
+
+    inputs = [text for text, size in sizes.items() if size]
+    candidates = producer.lattice({0: max(inputs, key=sizes.__getitem__)}).count() if inputs else 0
+    unmet = list(filter(None, (_unmet(producer, expectation) for expectation in spec.expectations)))
+    return Report(
+        spec.name,
+        [level.name for level in spec.levels],
+        list(homes),
+        len(spec.data),
+        len(arcs),
+        sum(arcs),
+        candidates,
+        sorted(unparsable, key=lambda error: error.place or ()),
+        len(spec.expectations),
+        unmet,
+        _inert(spec, list(homes), marked, bool(arcs)),
+        list(_pressing(producer, inputs)),
+        [name for name, home in homes.items() if home.mapping],
+        {
+            str(place): segments
+            for level, gen in zip(spec.levels[1:], spec.gens, strict=False)
+            for step in gen
+            for place, segments in step.unchanged(level.inventory).items()
+        },
+        list(notes),
+    )
+
+
+def _compiled(spec: Spec, settings: Settings, failures: list[GraphotError]) -> CompiledData:
+    """From the cache, where learning will find it too, unless some datum fails."""
+    try:
+        return cached_data(spec, (), settings.direction)
+    except NoPathError:
+        return compile_data(spec, (), settings.direction, failures)
+
+
+def _attempts(compiled: CompiledData) -> list[int]:
+    """A datum without a path has no reading, and gets lattice 0."""
+    return np.append(compiled.agenda.readings["lattice"], 0)[compiled.agenda.table["first"][:, 0]].tolist()
+
+
+def _inert(spec: Spec, names: list[str], marked: dict[str, bool], evaluated: bool) -> dict[str, Inertness]:
+    never = {name for name in names if name not in marked}
+    if never and not spec.tableaus:
+        try:
+            never &= unviolable(spec) if spec.levels[0].kind == "segments" else set()
+        except LimitError:
+            if not evaluated:
+                raise
+            never = set()
+    return {
+        name: "unviolable" if name in never else "constant" if name in marked else "unviolated"
+        for name in names
+        if name in never or (evaluated and not marked.get(name))
+    }
+
+
+def _unmet(producer: _Producer, expectation: Expectation) -> GraphotError | None:
+    levels, last = producer.spec.levels, producer.spec.last
+    given = {0: expectation.input, **dict(expectation.via)}
+    wanted = {level: {form} for level, form in expectation.via} | {last: {*expectation.outputs}}
+    try:
+        evaluation = producer.evaluate({0: expectation.input}, expectation.rank)
+        found = {level: producer.forms(evaluation, level, len(forms) + SHOWN) for level, forms in wanted.items()}
+        if found == wanted:
+            return None
+        missing = next((form for form in expectation.outputs if form not in found[last]), expectation.outputs[0])
+        best = producer.evaluate(given | {last: missing}, expectation.rank).winners[0]
+    except NoPathError as error:
+        return NoPathError(error.message, expectation.place)
+    strays = (w for w in evaluation.winners if any(w.forms[level] not in forms for level, forms in wanted.items()))
+    rival = next(strays, evaluation.winners[0])
+    gives = some([levels[last].bracketed(form) for form in sorted(found[last])])
+    verb = "ties with" if missing in found[last] and all(wanted[at] <= found[at] for at in given if at) else "loses to"
+    return RuleError(
+        f"{levels[0].bracketed(expectation.input)} gives {gives}. "
+        f"The expected {_marked(best, evaluation)} {verb} {_marked(rival, evaluation)}.",
+        expectation.place,
+    )
+
+
+def _marked(path: Path, evaluation: Evaluation) -> str:
+    """A path with its marks, from the highest constraint down."""
+    names = (name for tier in evaluation.ranking.tiers() for name in tier if name in path.violations)
+    marks = [name if path.violations[name] == 1 else f"{path.violations[name]} {name}" for name in names]
+    return f"{path} ({some(marks) or 'no marks'})"
+
+
+def _pressing(producer: _Producer, inputs: list[str]) -> Iterator[Pressure]:
+    """A winner presses against the bound if the optimal paths change when the bound is raised."""
+    spec = producer.spec
+    gens = tuple(tuple(step.with_room(MORE_PER_GAP) for step in gen) for gen in spec.gens)
+    if gens == spec.gens:
+        return
+    freer, levels = _Producer(replace(spec, gens=gens), producer.settings, inputs), spec.levels
+    trials = [(text, "") for text in inputs] + [(e.input, e.rank) for e in spec.expectations if e.input in inputs]
+    for text, rank in dict.fromkeys(trials):
+        now, then = producer.evaluate({0: text}, rank), freer.evaluate({0: text}, rank)
+        outputs = [sorted(map(levels[-1].bracketed, producer.forms(e, spec.last))) for e in (now, then)]
+        if now.ties != then.ties or outputs[0] != outputs[1]:
+            yield Pressure(levels[0].bracketed(text), rank, tuple(outputs[0]), tuple(outputs[1]))

@@ -1,0 +1,114 @@
+"""Violation profiles of packed lattices: the winner's, and those of all paths that could win."""
+
+import math
+
+import numpy as np
+
+from graphot.analysis.solve.space import Space
+from graphot.engine.elimination import lattice_in
+from graphot.engine.jit import kernel
+from graphot.engine.packing import Pack
+from graphot.model.errors import LimitError
+
+
+class TooManyError(LimitError):
+    """An answer is too long to work out in full."""
+
+
+def span(pack: Pack, lattice: int, part: str = "column") -> slice:
+    """Where a lattice has its columns, or another part, in the pack's arrays."""
+    return slice(*pack.extents[part][lattice : lattice + 2].tolist())
+
+
+def contending(pack: Pack, lattice: int, space: Space, most: int, sifted: float = math.inf) -> np.ndarray:
+    """The profiles that win under some ranking or weighting, with a column for each of the lattice's.
+
+    The end of an optimal path is optimal among the ends that leave the same state. So each state keeps only the
+    profiles that can win there, and candidates are never listed. Sifting takes quadratic
+    time, so a caller that can live with some bounded profiles says how many at most are `sifted` at one state.
+    """
+    arrays = {"state": pack.first_arcs, "arc": pack.arcs, "bundle": pack.bundles, "column": pack.columns}
+    first_arcs, arcs, bundles, columns = (array[span(pack, lattice, name)] for name, array in arrays.items())
+    local, kept = space.within(columns["constraint"])
+    seats = np.searchsorted(kept, columns["constraint"])
+    marks = np.zeros((len(arcs), local.size), np.int32)
+    _arc_marks(arcs, bundles, seats, marks)
+    first, targets = first_arcs.tolist(), arcs["target"].tolist()
+    ends = {len(first) - 1: np.zeros((1, local.size), np.int32)}
+    for state in reversed(range(len(first) - 1)):
+        profiles = np.concatenate([marks[arc] + ends[targets[arc]] for arc in range(first[state], first[state + 1])])
+        if local.size:
+            profiles = profiles[np.unique(profiles.view(f"V{4 * local.size}"), return_index=True)[1]]
+        # Profiles with few marks come first, because they are the quickest to show that another is bounded.
+        profiles = profiles[np.argsort(profiles.sum(axis=1), kind="stable")] if local.size else profiles[:1]
+        ends[state] = profiles[local.viable(profiles, local.given, most)] if len(profiles) <= sifted else profiles
+        if len(ends[state]) > most:
+            raise TooManyError(f"Over {most:,} candidates, or parts of candidates, can win.")
+    return ends[0][:, seats]
+
+
+@kernel
+def _arc_marks(arcs: np.ndarray, bundles: np.ndarray, seats: np.ndarray, marks: np.ndarray) -> None:
+    for arc in range(len(arcs)):
+        index = arcs[arc].bundle
+        while index:
+            marks[arc, seats[bundles[index].column]] += np.int32(bundles[index].times)
+            index = bundles[index].parent
+
+
+@kernel
+def read_winners(
+    pack: Pack,
+    lattices: np.ndarray,
+    starts: np.ndarray,
+    alive: np.ndarray,
+    ways: np.ndarray,
+    marks: np.ndarray,
+    ties: np.ndarray,
+    paths: np.ndarray,
+) -> None:
+    """From the arcs of each lattice's optimal paths: how many tie, and the arcs and marks of the first.
+
+    `marks` runs beside the pack's columns; `ties` and `paths` have a row for each of its lattices.
+    """
+    for row in range(len(lattices)):
+        lattice = lattices[row]
+        part, own = lattice_in(pack, lattice), marks[pack.extents[lattice].column :]
+        for column in range(len(part.columns)):
+            own[column] = 0
+        for state in range(len(part.first_arcs)):
+            ways[state] = state == 0
+            paths[lattice, state] = -1
+        state, reached, length = 0, np.int64(0), 0
+        for arc in alive[starts[row] : starts[row + 1]]:
+            while part.first_arcs[state + 1] <= arc:
+                state += 1
+            ways[part.arcs[arc].target] += ways[state]
+            if state == reached:
+                paths[lattice, length], index = arc, part.arcs[arc].bundle
+                reached, length = np.int64(part.arcs[arc].target), length + 1
+                while index:
+                    own[part.bundles[index].column] += np.int32(part.bundles[index].times)
+                    index = part.bundles[index].parent
+        ties[lattice] = ways[len(part.first_arcs) - 1]
+
+
+@kernel
+def same_profiles(
+    pack: Pack,
+    wholes: np.ndarray,
+    whole_marks: np.ndarray,
+    parts: np.ndarray,
+    part_marks: np.ndarray,
+    gaps: np.ndarray,
+    same: np.ndarray,
+) -> None:
+    """Compare the profiles of lattices with those of lattices that are part of them. `gaps` has a zero for each
+    constraint, and is left so."""
+    for row in range(len(wholes)):
+        for column in range(pack.extents[parts[row]].column, pack.extents[parts[row] + 1].column):
+            gaps[pack.columns[column].constraint] = part_marks[column]
+        same[row] = True
+        for column in range(pack.extents[wholes[row]].column, pack.extents[wholes[row] + 1].column):
+            same[row] &= gaps[pack.columns[column].constraint] == whole_marks[column]
+            gaps[pack.columns[column].constraint] = 0

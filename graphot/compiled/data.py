@@ -1,0 +1,195 @@
+"""A data set compiled for learning: each datum's lattices, and what counts as its right answer."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from graphot.engine.lattice import Lattice
+from graphot.engine.packing import Pack, Packer
+from graphot.engine.ragged import Ragged, offsets
+from graphot.engine.tags import Legend, Mark
+from graphot.gen.compiler import Compiler, compiler_for
+from graphot.gen.flat import FlatCompiler
+from graphot.graph.paths import distinct_forms
+from graphot.model.constraints import Home
+from graphot.model.data import Datum, Request
+from graphot.model.errors import DataError, GraphotError, NoPathError
+from graphot.model.selection import declared
+from graphot.model.spec import Spec
+from graphot.model.symbols import Form
+
+MOST_READINGS = 1_000
+
+TASK = np.dtype([(name, np.int64) for name in ("parse", "first", "end", "answer", "informed")])
+READING = np.dtype([("lattice", np.int64), ("form", np.int64)])
+
+
+class Agenda(NamedTuple):
+    """`table[datum, direction]` says what a learner does with a datum.
+
+    She evaluates the lattice of one of the readings `first` to `end`, and should say the form `answer`. An overt form
+    alone may have several readings: the one whose `form` her parse says. A test datum that has none is always wrong.
+    """
+
+    table: np.ndarray
+    readings: np.ndarray
+    form_starts: np.ndarray
+    forms: np.ndarray
+
+    def form(self, number: int) -> np.ndarray:
+        return self.forms[self.form_starts[number] : self.form_starts[number + 1]]
+
+
+@dataclass(frozen=True)
+class CompiledData:
+    """The pack numbers its constraints as `homes` lists them.
+
+    `tags` has a row for each arc of the parse lattices; a datum's begin at its `tag_starts`.
+    `pathless` has the reason for each test datum that has no path.
+    """
+
+    pack: Pack
+    agenda: Agenda
+    homes: dict[str, Home]
+    legend: Legend
+    tags: Ragged
+    tag_starts: np.ndarray
+    pathless: list[str]
+
+    def parse(self, datum: int) -> Lattice:
+        """All paths that fit a datum."""
+        number = self.agenda.table["parse"][datum, 0]
+        at, end = self.pack.extents[number : number + 2]
+        exits = np.diff(self.pack.first_arcs[at["state"] : end["state"]])
+        sources = np.repeat(np.arange(len(exits), dtype=np.int32), exits)
+        targets = self.pack.arcs["target"][at["arc"] : end["arc"]].astype(np.int32)
+        starts = self.tags.starts[self.tag_starts[datum] : self.tag_starts[datum] + len(targets) + 1]
+        return Lattice(
+            sources, targets, Ragged(starts - starts[0], self.tags.items[starts[0] : starts[-1]]), self.legend
+        )
+
+    def part(self, data: Sequence[int]) -> CompiledData:
+        """The same for some of its data, with the same lattices."""
+        agenda = self.agenda._replace(table=self.agenda.table[list(data)])
+        return replace(self, agenda=agenda, tag_starts=self.tag_starts[list(data)])
+
+    def attempts(self, direction: int = 0) -> np.ndarray:
+        """For each datum, the lattice of all candidates for its first reading."""
+        return self.agenda.readings["lattice"][self.agenda.table["first"][:, direction]]
+
+
+def tidied(spec: Spec, data: Iterable[Datum]) -> tuple[Datum, ...]:
+    """Data in their canonical spelling, with the counts of a repeated datum added up."""
+    merged: dict[tuple[tuple[int, str], ...], Datum] = {}
+    for datum in data:
+        try:
+            forms = {level: spec.levels[level].canonical(form) for level, form in sorted(datum.forms.items())}
+        except GraphotError as error:
+            raise type(error)(error.message, datum.place) from None
+        known = merged.get(key := tuple(forms.items()))
+        merged[key] = replace(known, count=known.count + datum.count) if known else replace(datum, forms=forms)
+    return tuple(datum for datum in merged.values() if datum.count > 0)
+
+
+def parse_request(datum: Datum) -> Request:
+    """A datum spans its given levels; an overt form alone spans all levels above it."""
+    return Request.of(min(datum.forms) if len(datum.forms) > 1 else 0, max(datum.forms), datum.forms)
+
+
+def homes_in(spec: Spec, met: Iterable[Mark]) -> dict[str, Home]:
+    """The declared constraints in their order, and then the members of families that these marks have, by name."""
+    known = declared(spec)
+    members = {mark.constraint: mark.home for mark in met if mark.constraint not in known}
+    return known | dict(sorted(members.items(), key=lambda item: item[::-1]))
+
+
+def compile_data(
+    spec: Spec, test: Sequence[Datum], direction: str, failures: list[GraphotError] | None = None
+) -> CompiledData:
+    """The grammar's data and then the test data. A datum without a path is an error, unless `failures` collects it."""
+    if not spec.data:
+        raise DataError(
+            f"The grammar {spec.name} has no data. Name a file of them with `data`. {spec.data_hint}".strip()
+        )
+    data = (*spec.data, *test)
+    directions = ("production", "comprehension") if direction == "both" else (direction,)
+    requests = [parse_request(datum) for datum in data]
+    attempts = [_attempt(request, way) for request in requests for way in directions[-1:] if way != "production"]
+    builder = _DataBuilder(spec, compiler_for(spec, requests + attempts))
+    tasks = np.zeros((len(data), len(directions)), TASK)
+    tag_starts, pathless = np.zeros(len(data), np.int64), []
+    for index in sorted(range(len(data)), key=lambda index: requests[index]):
+        try:
+            parse = builder.compiler.lattice(requests[index])
+            # Only the parse of an overt form alone is ever asked what it says.
+            number = builder.packer.add(parse, 0) if len(requests[index].given) == 1 else builder.packer.add(parse)
+            tasks[index] = [(number, *builder.task(requests[index], parse, way)) for way in directions]
+            tag_starts[index] = builder.keep(parse.tags)
+        except GraphotError as error:
+            error.place = error.place or data[index].place
+            if isinstance(error, NoPathError) and index >= len(spec.data):
+                pathless.append(error.message)
+                continue
+            if failures is None:
+                raise
+            failures.append(error)
+    return builder.finished(tasks, tag_starts, pathless)
+
+
+def _attempt(request: Request, direction: str) -> Request:
+    return request._replace(given=request.given[:1] if direction == "production" else request.given[-1:])
+
+
+class _DataBuilder:
+    def __init__(self, spec: Spec, compiler: Compiler | FlatCompiler) -> None:
+        self.spec, self.compiler = spec, compiler
+        self.packer, self.sizes, self.tags = Packer(), array("q"), array("i")
+        self.numbers: dict[Request, int] = {}
+        self.readings: list[tuple[int, int]] = []
+        self.forms: list[tuple[int, ...]] = []
+
+    def keep(self, tags: Ragged) -> int:
+        """Store a parse's tags, and return the number of their first row."""
+        first = len(self.sizes)
+        self.sizes.frombytes(tags.sizes().tobytes())
+        self.tags.frombytes(tags.items.tobytes())
+        return first
+
+    def form(self, level: int, form: Form) -> int:
+        self.forms.append(self.compiler.legend.spell(level, form))
+        return len(self.forms) - 1
+
+    def task(self, request: Request, parse: Lattice, direction: str) -> tuple[int, int, int, bool]:
+        first, levels = len(self.readings), self.spec.levels
+        if len(request.given) == 1:
+            inputs = distinct_forms(parse, 0, MOST_READINGS)
+            options = [
+                (Request.of(0, request.bottom, {0: levels[0].spell(form)}), self.form(0, form)) for form in inputs
+            ]
+            direction = "production"
+        else:
+            options = [(_attempt(request, direction), 0)]
+        level, answer = request.given[-1 if direction == "production" else 0]
+        if level == 0 and self.spec.inputs and answer not in self.spec.inputs:
+            raise NoPathError(f"Comprehension searches only the 'inputs', which lack {levels[0].bracketed(answer)}.")
+        for attempt, form in options:
+            if attempt not in self.numbers:
+                self.numbers[attempt] = self.packer.add(self.compiler.lattice(attempt), level)
+            self.readings.append((self.numbers[attempt], form))
+        return first, len(self.readings), self.form(level, levels[level].read(answer)), len(request.given) > 2
+
+    def finished(self, tasks: np.ndarray, tag_starts: np.ndarray, pathless: list[str]) -> CompiledData:
+        legend = self.compiler.legend
+        if not self.packer:
+            self.packer.add(Lattice.flat(Ragged.of([[]]), legend))
+        pack = self.packer.pack()
+        homes = homes_in(self.spec, pack.marks(legend))
+        pack.renumber(legend, homes)
+        agenda = Agenda(tasks, np.array(self.readings, READING), *Ragged.of(self.forms))
+        tags = Ragged(offsets(np.frombuffer(self.sizes, np.int64)), np.frombuffer(self.tags, np.int32))
+        return CompiledData(pack, agenda, homes, legend, tags, tag_starts, pathless)

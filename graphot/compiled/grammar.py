@@ -1,0 +1,214 @@
+"""A grammar as the algorithms take it: it turns requests into lattices, and keeps what it has compiled."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from graphot.compiled.cache import cached_data, settled_spec
+from graphot.compiled.data import MOST_READINGS, CompiledData, parse_request
+from graphot.compiled.ranking import constraints_apart
+from graphot.compiled.sources import Data, LexiconSource, checked, data_from, lexicon_from
+from graphot.compiled.trained import Given, as_trained, check_constraints, settings_with
+from graphot.engine.lattice import Lattice
+from graphot.engine.ranking import Ranking
+from graphot.gen.compiler import MANY_REQUESTS, Compiler
+from graphot.gen.composer import seeds_for
+from graphot.gen.flat import FlatCompiler
+from graphot.gen.operators.listing import Transduce
+from graphot.graph.paths import distinct_forms
+from graphot.model.constraints import FIELD, Home
+from graphot.model.data import Datum, Request
+from graphot.model.errors import DataError, Place, RuleError, SettingsError
+from graphot.model.files import Files, Reading
+from graphot.model.levels import find_level
+from graphot.model.selection import declared
+from graphot.model.spec import InputSource, Spec
+from graphot.rules.extension import locate
+from graphot.rules.loader import load_spec
+
+MOST_KEPT = 8
+
+
+class Span(NamedTuple):
+    """A form is on the level `start`, and `to` is one on the level `until`; `via` gives forms on levels between them.
+
+    By default the span runs from the first level to the last, or back if it starts at the last.
+    """
+
+    to: str | None = None
+    start: str | None = None
+    until: str | None = None
+    via: Mapping[str, str] | None = None
+
+
+WHOLE = Span()
+
+
+class CompiledGrammar:
+    """`written` is the grammar as its files and options give it; `spec` is that with its lexicon induced and listed.
+
+    `sources` names every file that it was read from. `given` says whether a user replaced its data or its lexicon.
+    """
+
+    def __init__(
+        self, written: Spec, file: str, files: Files, sources: Iterable[str] = (), given: Iterable[str] = ()
+    ) -> None:
+        self.written, self.file, self.files, self.sources = written, file, files, {*files.contents, *sources}
+        self.name, self.levels, self.data, self.given = written.name, written.levels, written.data, frozenset(given)
+        self._variants: dict[object, CompiledGrammar] = {}
+        self._compilers: deque[Compiler] = deque(maxlen=MOST_KEPT)
+        self._compiled: dict[str, CompiledData] = {}
+
+    @classmethod
+    def read(cls, file: str, files: Files, name: str = "") -> CompiledGrammar:
+        spec = load_spec(file, files)
+        return cls(replace(spec, name=name or spec.name, data=checked(spec, spec.data)), file, files)
+
+    def using(
+        self, data: Data | None = None, lexicon: LexiconSource | None = None, induce_from: Data | None = None
+    ) -> CompiledGrammar:
+        """The same grammar with other data, a listed lexicon, or more pairs to induce its lexicon from."""
+        spec = self.written
+        if (lexicon is not None or induce_from is not None) and not spec.lexical_level:
+            raise SettingsError(
+                f"The grammar {spec.name} has no use for a lexicon: none of its sub-GENs has 'look up'."
+            )
+        if data is not None:
+            spec = replace(spec, data=data_from(data, spec, self.files.reading))
+        if lexicon is not None:
+            spec = replace(
+                spec, lexicon=replace(spec.lexicon, entries=lexicon_from(lexicon, self.files.reading), induce=False)
+            )
+        if induce_from is not None:
+            if not spec.lexicon.induce:
+                raise SettingsError("Pairs to induce from are of no use where the lexicon is listed.")
+            spec = replace(
+                spec, lexicon=replace(spec.lexicon, evidence=data_from(induce_from, spec, self.files.reading))
+            )
+        named = (os.fspath(given) for given in (data, lexicon, induce_from) if isinstance(given, str | os.PathLike))
+        given = [name for name, part in (("data", data), ("lexicon", lexicon)) if part is not None]
+        return CompiledGrammar(spec, self.file, self.files, [*self.sources, *named], [*self.given, *given])
+
+    def changed(self, **parts: Any) -> CompiledGrammar:
+        if all(getattr(self.written, name) == part for name, part in parts.items()):
+            return self
+        return CompiledGrammar(replace(self.written, **parts), self.file, self.files, self.sources, self.given)
+
+    def under(self, ranking: Given, settings: Mapping[str, Any]) -> CompiledGrammar:
+        """The grammar as a ranking was trained on it, and with a constraint for each stratum that a name is in."""
+        trained = ranking if isinstance(ranking, Ranking) else None
+        training = trained and trained.training
+        if (
+            training
+            and self.written.tableaus
+            and (own := self.files.reading) != (reading := own.like(training.reading))
+        ):
+            files = Files(self.files.contents, sealed=True, reading=reading)
+            again = replace(load_spec(self.file, files), data=self.data)
+            return CompiledGrammar(again, self.file, files, self.sources, self.given).under(ranking, settings)
+        apart = self.written.apart | constraints_apart(self.written, settings_with(self.written, trained, settings))
+        apart |= training.spec.apart if training else {}
+        key = training, trained and trained.names, *apart
+        if key not in self._variants:
+            if trained:
+                check_constraints(self.written, trained)
+            spec = self.written
+            if training and training.spec is not vars(self).get("spec"):
+                spec = as_trained(spec, training, self.given, lambda: self.spec.lexicon.entries)
+            if len(self._variants) >= MOST_KEPT:
+                self._variants.clear()
+            parts = {"data": spec.data, "lexicon": spec.lexicon, "further_inputs": spec.further_inputs}
+            self._variants[key] = self.changed(**parts, apart=apart)
+        return self._variants[key]
+
+    def with_gen(self, level: str, fst: Any) -> CompiledGrammar:
+        """The same grammar with a `pynini.Fst` as its sub-GEN into a level."""
+        index, gens = find_level(self.written.levels, level), list(self.written.gens)
+        if not index or not gens:
+            raise RuleError(f"No sub-GEN leads to the level {level}.")
+        gens[index - 1] = (Transduce(Place("the transducer"), fst.copy()),)
+        if idle := [c.name for c in self.written.constraints if c.home == Home(index, True)]:
+            message = "A transducer from Python gives no marks, so these are never violated: %s."
+            logging.getLogger("graphot").warning(message, ", ".join(dict.fromkeys(idle)))
+        return self.changed(gens=tuple(gens))
+
+    @cached_property
+    def spec(self) -> Spec:
+        spec = self.written
+        if spec.lexicon.induce and not (spec.data or spec.lexicon.evidence or spec.lexicon.entries):
+            message = f"The grammar {spec.name} induces its lexicon from data: name a file with `data`."
+            raise DataError(f"{message} {spec.data_hint}".strip())
+        return settled_spec(spec)
+
+    @cached_property
+    def homes(self) -> dict[str, Home]:
+        """Where each constraint gives its marks. A family has the members that the data meet."""
+        families = (
+            self.data and not self.written.tableaus and any(FIELD.search(c.name) for c in self.written.constraints)
+        )
+        return self.compiled_data().homes if families else declared(self.written)
+
+    def compiled_data(self, direction: str | None = None, test: Sequence[Datum] = ()) -> CompiledData:
+        """The lattices of the data and of any `test` data, compiled or taken from the cache."""
+        direction = direction or self.written.settings.direction
+        if test:
+            return cached_data(self.spec, test, direction)
+        if direction not in self._compiled:
+            self._compiled[direction] = cached_data(self.spec, (), direction)
+        return self._compiled[direction]
+
+    def inputs(self, *sources: InputSource) -> list[str]:
+        """The inputs that these parts of the grammar name. An overt form alone has those that can lead to it."""
+        overt = [parse_request(datum) for datum in self.data if len(datum.forms) == 1 and 0 not in datum.forms]
+        compiler = cache(lambda: self.compiler(*overt))
+
+        def readings(datum: Datum) -> Iterable[str]:
+            if len(datum.forms) > 1:
+                return ()
+            return map(self.levels[0].spell, distinct_forms(compiler().lattice(parse_request(datum)), 0, MOST_READINGS))
+
+        return self.written.inputs_from(*sources, readings=readings)
+
+    def request(self, form: str, span: Span = WHOLE) -> Request:
+        to, start, until, via = span
+        levels, last = self.written.levels, self.written.last
+        first = 0 if start is None else find_level(levels, start)
+        end = (0 if first == last else last) if until is None else find_level(levels, until)
+        given = {find_level(levels, name): text for name, text in (via or {}).items()} | {first: form}
+        if to is not None:
+            given[end] = to
+        if wrong := [text for text in given.values() if not isinstance(text, str)]:
+            raise SettingsError(f"A form is text, and {wrong[0]!r} is not.")
+        top, bottom = sorted((first, end))
+        if top == bottom or not all(top <= level <= bottom for level in given):
+            raise SettingsError(
+                f"The span from {levels[first].name} to {levels[end].name} needs two levels, and all given forms in it."
+            )
+        return Request.of(top, bottom, {level: levels[level].canonical(text) for level, text in given.items()})
+
+    @cached_property
+    def _flat(self) -> FlatCompiler:
+        return FlatCompiler(self.spec)
+
+    def compiler(self, *requests: Request) -> Compiler | FlatCompiler:
+        """A compiler that can serve these requests. Recent ones are kept, with the transducers they have built."""
+        if self.spec.tableaus:
+            return self._flat
+        seeds = seeds_for(self.spec, requests)
+        if not (compiler := next((known for known in self._compilers if known.serves(seeds)), None)):
+            self._compilers.appendleft(compiler := Compiler(self.spec, seeds, len(requests) > MANY_REQUESTS))
+        return compiler
+
+    def lattice(self, request: Request) -> Lattice:
+        return self.compiler(request).lattice(request)
+
+
+def load_grammar(name: str | os.PathLike[str], reading: Reading) -> CompiledGrammar:
+    files = Files(reading=reading)
+    return CompiledGrammar.read(locate(os.fspath(name), files), files)

@@ -1,0 +1,1 @@
+"""What constraints count. Each kind builds its own transducer, or marks the choices of the steps."""

@@ -1,0 +1,102 @@
+"""Constraints on a level, as transducers that copy a form and mark it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+from graphot.gen.machine import Machine, Move
+from graphot.gen.patterns import Matcher
+from graphot.gen.stages import Stage
+from graphot.gen.sub_gen import SubGen
+from graphot.model.constraints import Constraint, Surroundings, Test
+from graphot.model.errors import RuleError
+from graphot.model.files import Files
+from graphot.model.symbols import ANY_SEGMENT, BOUNDARIES, EDGE, WORD_BREAK, Chain, Maybe, Pattern, Symbol, SymbolClass
+
+
+@dataclass(frozen=True)
+class Ban(Test):
+    """One mark wherever a match of the pattern ends. Segments outside the tier are invisible."""
+
+    pattern: Pattern
+    tier: SymbolClass = ANY_SEGMENT
+
+    def patterns(self) -> list[Pattern]:
+        return [self.pattern, self.tier]
+
+    def check(self, constraint: Constraint, around: Surroundings, files: Files) -> None:
+        segments, place = around.level.inventory.segments, constraint.place
+        if around.level.kind != "segments" or not place:
+            return
+        if not _can_match(self.pattern, {*segments, *BOUNDARIES}):
+            files.note("This constraint is never violated, since no segment has the values that it names.", place)
+        elif not _can_match(self.pattern, {*self.tier.texts(segments), *BOUNDARIES}):
+            files.refuse(RuleError("This can never apply: its pattern needs a segment that is not on its tier.", place))
+
+    def build(self, constraint: Constraint, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> list[Stage]:
+        matcher = Matcher(self.pattern, alphabet, constraint.place, anywhere=True, tier=self.tier)
+        mark = sub_gen.mark(constraint.name, 1, constraint.home)
+
+        def moves(state: int) -> Iterator[Move]:
+            for symbol in (*alphabet, EDGE):
+                following = matcher.after(state, symbol)
+                matched = matcher.sees(symbol) and following in matcher.accepting
+                yield (symbol,), (symbol,), mark if matched else [], following
+
+        machine = sub_gen.builder.explore(matcher.after(matcher.start, EDGE), moves, constraint.place)
+        return [Stage(sub_gen.level, machine, constraint.place)]
+
+
+def _can_match(pattern: Pattern, texts: set[str]) -> bool:
+    if isinstance(pattern, SymbolClass):
+        return any(kind.texts is None or texts.intersection(kind.texts) for kind in pattern.kinds)
+    if isinstance(pattern, Maybe):
+        return True
+    return (all if isinstance(pattern, Chain) else any)(_can_match(part, texts) for part in pattern.parts)
+
+
+@dataclass(frozen=True)
+class Align(Test):
+    """For each target, one mark for each counted symbol between it and that edge of its word."""
+
+    target: SymbolClass
+    left: bool
+    counting: SymbolClass = ANY_SEGMENT
+
+    can_be_conjoined = False
+
+    def patterns(self) -> list[Pattern]:
+        return [self.target, self.counting]
+
+    def violable_unseen(self, violable: set[str]) -> bool:
+        return True
+
+    def build(self, constraint: Constraint, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> list[Stage]:
+        fitted = cache(partial(self._machine, constraint, sub_gen, alphabet))
+        return [
+            Stage(sub_gen.level, None, constraint.place, fitted_to=lambda forms: fitted(forms.lengths(self.counting)))
+        ]
+
+    def _machine(self, constraint: Constraint, sub_gen: SubGen, alphabet: Sequence[Symbol], lengths: range) -> Machine:
+        """Gradient alignment is not finite-state, but for forms of some lengths it is: a state is a distance to the edge.
+
+        The distance to the right edge is guessed at the start of a word and counted down; only one guess ends at zero.
+        """
+        far_bracket, start = (")", 0) if self.left else ("(", None)
+        guesses = range(0 if WORD_BREAK in alphabet else lengths.start, lengths.stop)
+
+        def moves(distance: int | None) -> Iterator[Move]:
+            if distance is None:
+                yield from (((), (), [], guess) for guess in guesses)
+                return
+            for symbol in (*alphabet, EDGE):
+                counts = symbol in self.counting
+                following = distance + counts if self.left else distance - counts
+                if symbol in (WORD_BREAK, EDGE):
+                    if self.left or not distance:
+                        yield (symbol,), (symbol,), [], start
+                elif 0 <= following < lengths.stop:
+                    times = min(distance, following) if symbol in self.target and symbol.text != far_bracket else 0
+                    yield (symbol,), (symbol,), sub_gen.mark(constraint.name, times, constraint.home), following
+
+        return sub_gen.builder.explore(start, moves, constraint.place)

@@ -1,0 +1,266 @@
+"""Syllabification and footing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
+
+from graphot.engine.tags import Tag
+from graphot.gen.guesses import IN_FOOT, IN_SYLLABLE
+from graphot.gen.machine import Machine, Move
+from graphot.gen.patterns import DEAD, Matcher
+from graphot.gen.sub_gen import SubGen
+from graphot.model.steps import ANYWHERE, Step
+from graphot.model.structure import Structure
+from graphot.model.symbols import (
+    BRACKET_ROLES,
+    EDGE,
+    FOOT_ROLES,
+    POSITIONS,
+    STRESS_ROLES,
+    STRESSES,
+    SYLLABLE_BREAK,
+    SYLLABLE_ROLES,
+    WORD_BREAK,
+    Chain,
+    Pattern,
+    Symbol,
+    SymbolClass,
+    classes_in,
+)
+
+LONGEST_MARGIN = 12
+
+
+class Margin(NamedTuple):
+    """In an onset, among offglides or in a coda. `rivals` are longer onsets that began in the last coda; `fresh` is
+    just after a break."""
+
+    role: str
+    state: int
+    length: int = 0
+    rivals: frozenset[int] = frozenset()
+    fresh: bool = False
+    empty: bool = False
+
+
+def _placings(segments: Sequence[Symbol]) -> dict[str, list[tuple[Symbol, Symbol]]]:
+    """For each position in a syllable, the segments that may stand there, before and after."""
+    return {
+        position: [
+            (symbol, confirmed.without(*SYLLABLE_ROLES).given(*roles))
+            for symbol in segments
+            if (confirmed := IN_SYLLABLE.confirmed(symbol, roles))
+        ]
+        for position, roles in POSITIONS.items()
+    }
+
+
+class Footing(NamedTuple):
+    """`plan` lists the syllables still owed, each 'unfooted', 'weak', or the digit of its stress."""
+
+    phase: str
+    plan: tuple[str, ...] = ()
+    has_main: bool = False
+    in_main: bool = False
+
+
+@dataclass(frozen=True)
+class ReadSyllables(Step):
+    """Gives roles to the segments of syllables that are typed with dots. `dots_words` adds one between words."""
+
+    nucleus: SymbolClass
+    dots_words: bool = False
+
+    places = SYLLABLE_ROLES
+
+    @property
+    def refusal(self) -> str:
+        return (
+            f"line {self.place.line} needs syllables that no step has built yet. "
+            "Type them with dots and one nucleus each, or put 'syllabify' first"
+        )
+
+    def leaves(self, before: Structure) -> Structure:
+        return before.given(["onset", "coda"]).given(["nucleus", "offglide"], self.nucleus.texts())
+
+    def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
+        """Between two dots there is one nucleus with any other segments, or nothing. Between words, the dot is optional."""
+        placings = _placings([symbol for symbol in alphabet if not symbol.is_boundary])
+        following = {
+            "empty": ("onset", "nucleus"),
+            "onset": ("onset", "nucleus"),
+            "nucleus": ("offglide", "coda"),
+            "offglide": ("offglide", "coda"),
+            "coda": ("coda",),
+        }
+
+        def moves(position: str) -> Iterator[Move]:
+            for symbol in alphabet:
+                if symbol.is_boundary and symbol != SYLLABLE_BREAK:
+                    yield (
+                        (symbol,),
+                        (symbol,),
+                        [],
+                        "coda" if symbol == WORD_BREAK and "coda" in following[position] else position,
+                    )
+            for role in following[position]:
+                for symbol, placed in placings[role]:
+                    if (symbol in self.nucleus) == ("nucleus" in placed.roles):
+                        yield (symbol,), (placed,), [], role
+            if position != "onset":
+                yield (EDGE,), (EDGE,), [], None
+                if SYLLABLE_BREAK in alphabet:
+                    yield (SYLLABLE_BREAK,), (SYLLABLE_BREAK,), [], "empty"
+            if "coda" in following[position] and WORD_BREAK in alphabet:
+                yield (WORD_BREAK,), (WORD_BREAK, SYLLABLE_BREAK) if self.dots_words else (WORD_BREAK,), [], "onset"
+
+        return sub_gen.builder.explore("empty", moves, self.place)
+
+
+@dataclass(frozen=True)
+class Syllabify(Step):
+    """`offglides` is what a nucleus may have after its first segment."""
+
+    onset: Pattern
+    nucleus: SymbolClass
+    coda: Pattern
+    maximal_onsets: bool = False
+    offglides: Chain = ANYWHERE
+
+    places = SYLLABLE_ROLES
+    cuts_syllables = True
+    families = ("onset length", "coda length")
+
+    def leaves(self, before: Structure) -> Structure:
+        after = before.without(SYLLABLE_ROLES).given(["."])
+        parts = {"onset": self.onset, "nucleus": self.nucleus, "offglide": self.offglides, "coda": self.coda}
+        for role, pattern in parts.items():
+            members = SymbolClass.union(classes_in(pattern))
+            after = after.given(
+                [role], None if any(kind.texts is None for kind in members.kinds) else members.texts() or None
+            )
+        return after
+
+    def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
+        """Every way to cut a form into syllables that fit the template. A form that has none gets no path."""
+        segments = [symbol for symbol in alphabet if not symbol.is_boundary]
+        placings = _placings(segments)
+        parts = {"onset": self.onset, "offglide": self.offglides, "coda": self.coda}
+        matchers = {role: Matcher(pattern, segments, self.place) for role, pattern in parts.items()}
+        onset = matchers["onset"]
+        counted = {role: LONGEST_MARGIN if sub_gen.has_family(f"{role} length") else 0 for role in matchers}
+        coda = Margin("coda", matchers["coda"].start)
+        rhyme = Margin("offglide", matchers["offglide"].start) if self.offglides.parts else coda
+
+        def closing(at: Margin) -> list[Tag]:
+            return sub_gen.family(
+                f"{at.role} length", n=f"{at.length}+" if at.length == LONGEST_MARGIN else str(at.length)
+            )
+
+        def moves(at: Margin) -> Iterator[Move]:
+            for symbol in alphabet:
+                if symbol.is_boundary and not at.fresh:
+                    yield (symbol,), (() if symbol == SYLLABLE_BREAK else (symbol,)), [], at
+            if at.empty:
+                yield (EDGE,), (EDGE,), [], None
+            yield from growing(at)
+            if at.role == "offglide":
+                yield from growing(coda)
+
+        def growing(at: Margin) -> Iterator[Move]:
+            for symbol, placed in placings[at.role]:
+                if (state := matchers[at.role].after(at.state, symbol)) != DEAD:
+                    started = {onset.start} if self.maximal_onsets and at.role == "coda" else set()
+                    rivals = frozenset(onset.after(rival, symbol) for rival in at.rivals | started) - {DEAD}
+                    yield (symbol,), (placed,), [], Margin(at.role, state, min(at.length + 1, counted[at.role]), rivals)
+            if at.state not in matchers[at.role].accepting:
+                return
+            if at.role == "coda":
+                yield (EDGE,), (EDGE,), closing(at), None
+                yield (), (SYLLABLE_BREAK,), closing(at), Margin("onset", onset.start, 0, at.rivals, fresh=True)
+            elif at.role == "onset" and not at.rivals & onset.accepting:
+                for symbol, placed in placings["nucleus"]:
+                    if symbol in self.nucleus:
+                        yield (symbol,), (placed,), closing(at), rhyme
+
+        return sub_gen.builder.explore(Margin("onset", onset.start, empty=True), moves, self.place)
+
+
+@dataclass(frozen=True)
+class Foot(Step):
+    secondary: bool = True
+
+    corresponds = True
+    places = IN_FOOT.roles
+
+    def leaves(self, before: Structure) -> Structure:
+        stresses = STRESS_ROLES if self.secondary else STRESSES["1"]
+        after = before.without(STRESS_ROLES).given([*FOOT_ROLES, *BRACKET_ROLES, "(", ")"])
+        return after.given(stresses, before.present.get("nucleus"))
+
+    def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
+        """Every way to group syllables into feet of one or two, with exactly one main foot in each word.
+
+        In a syllabified form the nucleus bears the stress; in any other, each segment stands for a syllable.
+        Two words that share a syllable are footed as one.
+        """
+        dotted = any("nucleus" in symbol.roles for symbol in alphabet)
+        segments = [symbol for symbol in alphabet if not symbol.is_boundary]
+        others = [symbol for symbol in alphabet if symbol.is_boundary and not (dotted and symbol == SYLLABLE_BREAK)]
+        between = (SYLLABLE_BREAK,) if dotted else ()
+
+        # A later step may remove what tells two footings apart.
+        hidden = sub_gen.spec.gens[sub_gen.level - 1][-1] is not self
+
+        def bracket(text: str, main: bool) -> tuple[Symbol]:
+            return (Symbol(text, ("foot", "main-foot") if main else ("foot",)),)
+
+        def read(at: Footing) -> Iterator[Move]:
+            for symbol in segments:
+                roles: tuple[str, ...] = ("unfooted" if at.plan[0] == "unfooted" else "footed",)
+                if not dotted or ("nucleus" in symbol.roles and "offglide" not in symbol.roles):
+                    roles += STRESSES.get(at.plan[0], ())
+                if old := IN_FOOT.confirmed(symbol, roles):
+                    for written, marks in sub_gen.correspond((old,), (old.without(*IN_FOOT.roles).given(*roles),)):
+                        yield (symbol,), written, marks, at._replace(phase="inside")
+
+        def passing(at: Footing, next_word: Footing | None) -> Iterator[Move]:
+            for symbol in others:
+                if following := next_word if symbol == WORD_BREAK else at:
+                    yield (symbol,), (() if symbol.text in "()" else (symbol,)), [], following
+
+        def moves(at: Footing) -> Iterator[Move]:
+            if at.phase == "start":
+                yield from passing(at, at)
+                yield (), (), [], at._replace(phase="before")
+            elif at.phase == "before" and not at.plan:
+                yield (), (), [], at._replace(plan=("unfooted",))
+                for digit in compress("12", (not at.has_main, self.secondary)):
+                    main = digit == "1"
+                    for plan in ((digit,), (digit, "weak"), ("weak", digit)):
+                        note = sub_gen.note("foot", f"({' '.join(plan)})") if hidden else []
+                        yield (), bracket("(", main), note, Footing("before", plan, at.has_main or main, main)
+            elif at.phase == "before":
+                yield from read(at)
+            elif at.phase == "shared":
+                yield from (*read(at), *passing(at, at))
+            elif at.phase == "inside":
+                if dotted:
+                    yield from (*read(at), *passing(at, at._replace(phase="shared")))
+                closes = at.plan[1:] == () and at.plan[0] != "unfooted"
+                following = Footing("after", at.plan[1:], at.has_main, at.in_main and not closes)
+                yield (), bracket(")", at.in_main) if closes else (), [], following
+            elif at.phase == "after":
+                yield between, between, [], at._replace(phase="before")
+                yield from () if dotted else passing(at, None)
+                if at.has_main and not at.plan:
+                    yield (EDGE,), (EDGE,), [], None
+                    if WORD_BREAK in others:
+                        yield (WORD_BREAK,), (WORD_BREAK,), [], Footing("ended")
+            else:
+                yield from passing(at, at)
+                yield between, between, [], Footing("before")
+                yield (EDGE,), (EDGE,), [], None
+
+        return sub_gen.builder.explore(Footing("start"), moves, self.place)

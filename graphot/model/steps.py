@@ -1,0 +1,100 @@
+"""What the rest of graphot may ask of a step of a sub-GEN. The steps themselves are in gen/operators."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from graphot.model.errors import Place
+from graphot.model.levels import Inventory
+from graphot.model.structure import Structure
+from graphot.model.symbols import (
+    Chain,
+    Pattern,
+    Symbol,
+)
+
+Marks = tuple[tuple[str, int], ...]
+"""Names of constraints, or templates for names, each with a number of marks."""
+
+Texts = tuple[str, ...]
+
+ANYWHERE = Chain()
+
+
+@dataclass(frozen=True)
+class Step(ABC):
+    """A kind of step overrides `build`, and whichever of the other answers are wrong for it.
+
+    Faithfulness counts the changes of a step that `corresponds`. One that `rewrites_whole` makes each form anew, and
+    one that works `word_by_word` looks at no context. `places` are the roles that it gives to segments by their
+    position, and `families` the kinds of `Family` that it gives marks to.
+    """
+
+    place: Place
+
+    corresponds: ClassVar[bool] = False
+    deletes: ClassVar[bool] = False
+    rewrites_whole: ClassVar[bool] = False
+    word_by_word: ClassVar[bool] = False
+    reads_words: ClassVar[bool] = False
+    looks_up: ClassVar[bool] = False
+    cuts_syllables: ClassVar[bool] = False
+    places: ClassVar[Texts] = ()
+    families: ClassVar[Texts] = ()
+
+    @abstractmethod
+    def build(self, sub_gen: Any, alphabet: Sequence[Symbol]) -> Any:
+        """Its transducer, a `Machine` that reads these symbols, as a part of a `SubGen`."""
+
+    @property
+    def size(self) -> int:
+        """The number of changes that its lines were expanded into."""
+        return 0
+
+    @property
+    def hides_prosody(self) -> bool:
+        return False
+
+    @property
+    def refusal(self) -> str:
+        """Why a form that has no path through this step has none, if more can be said than that."""
+        return ""
+
+    def inputs(self) -> list[str]:
+        """The forms that it names as its inputs."""
+        return []
+
+    def outputs(self) -> list[tuple[str, Place]]:
+        """The forms that it names as its outputs."""
+        return []
+
+    def marks(self) -> list[tuple[str, Place]]:
+        """The constraints that its lines give marks to."""
+        return []
+
+    def written(self) -> set[str]:
+        """The symbols that its lines name as results."""
+        return set()
+
+    def joined(self, other: Step) -> Step | None:
+        """One step for this and the one on the next line, if they apply together."""
+        return None
+
+    def with_room(self, more: int) -> Step:
+        """The same with a higher bound on insertion."""
+        return self
+
+    def patterns(self) -> list[tuple[Pattern, Place]]:
+        """What each of its lines looks for in a form."""
+        return []
+
+    def unchanged(self, inventory: Inventory) -> dict[Place, list[str]]:
+        """For each line that changes features, the segments that the inventory has no result for."""
+        return {}
+
+    def leaves(self, before: Structure) -> Structure:
+        """The structure that forms can have after this step."""
+        return before

@@ -1,0 +1,1 @@
+"""Experiments that are made of runs: grids, generations, and what their learners say and hear."""
