@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test quick bounds lint
 
 install: .venv/installed
 
@@ -16,6 +16,13 @@ demo: install
 
 test: install
 	$(BIN)/pytest
+
+quick: install
+	$(BIN)/pytest -m "not slow"
+
+# Kernels index their arrays unchecked, so their tests run once more with the checks on.
+bounds: install
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/engine tests/gen tests/analysis tests/learning/test_update_rules.py tests/compiled/test_trained.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -50,7 +50,8 @@ class Pressure(NamedTuple):
 class Report:
     """`unparsable` are data and inputs without a path, and `unmet` the expectations that fail.
 
-    `inert`, `pressing` and `unchanged` are warnings, and `notes` those given on reading the files. `candidates` is the count of the input with the largest lattice.
+    `inert`, `pressing` and `unchanged` are warnings, and `notes` those given on reading the files.
+    `candidates` is the count of the input with the largest lattice.
     """
 
     name: str
@@ -105,8 +106,8 @@ class Report:
             yield f"The inventory has no result for these in {place}: {', '.join(segments)}"
         for source, rank, winners, with_more in self.pressing[:SHOWN]:
             yield (
-                f"Presses against the insertion bound: {source}{f' under {rank}' if rank else ''} gives {some(winners)}, "
-                f"but {some(with_more)} with {MORE_PER_GAP} more segments a gap"
+                f"Presses against the insertion bound: {source}{f' under {rank}' if rank else ''} gives "
+                f"{some(winners)}, but {some(with_more)} with {MORE_PER_GAP} more segments a gap"
             )
         if self.pressing[SHOWN:]:
             yield f"… and so do {len(self.pressing) - SHOWN:,} more"

@@ -30,7 +30,7 @@ G = TypeVar("G")
 
 @methods_refusing_unknown
 class Run(Generic[G]):
-    """A population of learners, as `Grammar.learn` and `Store.load` give it. Its `grammar` has the data that they saw."""
+    """A population of learners, from `Grammar.learn` or `Store.load`. Its `grammar` has the data that they saw."""
 
     def __init__(self, record: RunRecord, wrap: Callable[[CompiledGrammar], G]) -> None:
         self.record, self._wrap, self.grammar = record, wrap, wrap(record.grammar)

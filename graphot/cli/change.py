@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from graphot.cli.app import app
-from graphot.cli.options import DEFAULT_DB, Database, Jobs, Json, with_grammar, with_settings
+from graphot.cli.options import DEFAULT_DB, Database, Jobs, Json, open_store, with_grammar, with_settings
 from graphot.cli.output import print_json, print_table, progress_bar
 from graphot.cli.runs import RunKey
 from graphot.model.errors import SettingsError
@@ -29,12 +29,11 @@ def locus(
 ) -> None:
     """Show on which mapping a run's learners put an alternation."""
     from graphot.api.run import locus
-    from graphot.api.store import Store
 
     conditions = dict(condition.partition("=")[::2] for condition in where or ())
     if not all("=" in condition for condition in where or ()) or len(conditions) < len(where or ()):
         raise SettingsError("--where takes a column of the data and one value for it, as in --where liaison=1.")
-    found = locus(Store(db, create=False).load(run), form or (), conditions, segments)
+    found = locus(open_store(db).load(run), form or (), conditions, segments)
     if json:
         return print_json(vars(found) | {"loci": [locus._asdict() for locus in found.loci]})
     print(f"Learners: {found.learners:,}. Pairs: {found.pairs:,}.\n")
@@ -65,9 +64,8 @@ def iterate(
 ) -> None:
     """Pass a language down generations of learners, by default one in each, and store their runs."""
     from graphot.api.experiments import iterate
-    from graphot.api.store import Store
 
-    store = Store(db)
+    store = open_store(db, create=True)
     with progress_bar("Generations", generations * chains) as progress:
         settings |= {"chains": chains, "tokens": tokens, "transmission_noise": transmission_noise}
         lineage = iterate(grammar, generations, jobs=jobs, progress=progress, **settings)

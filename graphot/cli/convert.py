@@ -37,13 +37,8 @@ def convert(
     """Write a grammar or data for Praat, OTSoft or maxent.ot, or as a rule file or a table."""
     from graphot.api import conversion
 
-    given: dict[str, Any] = {
-        "data": data,
-        "lexicon": lexicon,
-        "induce_from": induce_from,
-        "run": run,
-        "learner": learner,
-    }
+    given: dict[str, Any] = {"data": data, "lexicon": lexicon, "induce_from": induce_from}
+    given |= {"run": run, "learner": learner}
     grammar, ranking = (
         options.ranked_grammar(grammar_name=source, db=db, **given, **reading)
         if any(value is not None for value in given.values())

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from graphot.cli.app import app
-from graphot.cli.options import DEFAULT_DB, Database, DataFile, Jobs, Json, with_grammar, with_settings
+from graphot.cli.options import DEFAULT_DB, Database, DataFile, Jobs, Json, open_store, with_grammar, with_settings
 from graphot.cli.output import path_json, print_json, print_table, progress_bar, with_flags
 from graphot.model import limits
 from graphot.model.errors import SettingsError
@@ -228,10 +228,9 @@ def fit(
     json: Json = False,
 ) -> None:
     """Fit MaxEnt weights to the data, and store them as a run."""
-    from graphot.api.store import Store
 
     # A database that cannot be opened is found out before the work is done.
-    store = Store(db)
+    store = open_store(db, create=True)
     prior = {"sd": sd, "mean": mean, "priors": priors, "variances": variances, "negative": negative}
     with progress_bar("Fitting", 1) as tell:
         run = grammar.fit(

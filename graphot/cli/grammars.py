@@ -3,19 +3,15 @@
 from typing import Any
 
 from graphot.cli.app import app
-from graphot.cli.options import FormText, Json, Ranked, with_settings, with_span, with_speaker
+from graphot.cli.options import FormText, Json, Question, with_question
 from graphot.cli.output import path_json, print_json
 
 
 @app.command("eval")
-@with_speaker
-@with_span
-@with_settings("rank", "strata", "decision", "noise")
-def evaluate(
-    speaker: Ranked, form: FormText, span: dict[str, Any], settings: dict[str, Any], json: Json = False
-) -> None:
+@with_question("noise")
+def evaluate(asked: Question, form: FormText, json: Json = False) -> None:
     """Show the optimal paths of a form or a pair, and under MaxEnt the probabilities of its outputs."""
-    evaluation = speaker.grammar.evaluate(form, **span, ranking=speaker.ranking, **settings)
+    evaluation = asked.grammar.evaluate(form, **asked.keywords)
     if json:
         winners = list(map(path_json, evaluation.winners))
         answer: dict[str, Any] = {"candidates": evaluation.candidates, "ties": evaluation.ties, "winners": winners}

@@ -19,6 +19,7 @@ from graphot.cli.options import (
     Json,
     LexiconFile,
     Scheduler,
+    open_store,
     with_reading,
     with_settings,
 )
@@ -62,24 +63,23 @@ def learn(
         raise SettingsError("Name a grammar, as in 'graphot learn bon'.")
     limits.check_count("jobs", jobs, limits.JOBS)
     from graphot.api.grammar import load
-    from graphot.api.store import Store
     from graphot.simulation.grids import planned
     from graphot.store import resuming
     from graphot.store.runs import write_runs
 
     def plan() -> list[RunRecord]:
-        parent = None if after is None else Store(db, create=False).load(after).record
+        parent = None if after is None else open_store(db).load(after).record
         loaded = load(str(grammar), data, lexicon, induce_from, **reading)
         return planned(loaded.compiled, _axes(grid or []), test=test, after=parent, **settings)
 
     if not resume:
         runs = plan()
-        store = Store(db)
+        store = open_store(db, create=True)
         write_runs(store.database, runs, name, experiment=bool(grid))
-    elif grammar is None or grammar in (store := Store(db, create=False)):
+    elif grammar is None or grammar in (store := open_store(db)):
         if settings or data or lexicon or induce_from or test or after or grid or name:
             raise SettingsError("A run is resumed as it was started, so it takes no settings, files, grid or name.")
-        store = Store(db, create=False)
+        store = open_store(db)
         runs = resuming.named(store.database, grammar)
     else:
         runs = resuming.begun(store.database, plan())

@@ -15,6 +15,7 @@ from graphot.model.settings import Settings
 
 if TYPE_CHECKING:
     from graphot.api.grammar import Grammar
+    from graphot.api.store import Store
     from graphot.engine.ranking import Ranking
 
 
@@ -46,41 +47,53 @@ LearnerNumber = Annotated[int | None, _option("--learner", "N", "The learner of 
 DEFAULT_DB = "graphot.db"
 
 
-def _parameter(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
+def parameter(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def _folding(into: str, parameters: list[inspect.Parameter], fold: Callable[..., Any]) -> Callable[[Any], Any]:
+def parameters_of(command: Callable[..., Any]) -> list[inspect.Parameter]:
+    return [own.replace(kind=own.KEYWORD_ONLY) for own in inspect.signature(command, eval_str=True).parameters.values()]
+
+
+def showing(wrapper: Any, command: Callable[..., Any], parameters: list[inspect.Parameter]) -> Any:
+    """A wrapper with a command's name and help, in which typer sees these parameters."""
+    functools.update_wrapper(wrapper, command)
+    wrapper.__signature__ = inspect.Signature(parameters)
+    wrapper.__annotations__ = {shown.name: shown.annotation for shown in parameters}
+    return wrapper
+
+
+def folding(into: str, parameters: list[inspect.Parameter], fold: Callable[..., Any]) -> Callable[[Any], Any]:
     """A decorator that shows `parameters` on the command line, and gives the command one argument made from them."""
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        own = inspect.signature(command, eval_str=True).parameters
-        kept = [p.replace(kind=p.KEYWORD_ONLY) for p in own.values()]
-        at = list(own).index(into)
+    def decorate(command: Callable[..., Any]) -> Any:
+        kept = parameters_of(command)
+        own = [p.name for p in kept]
 
-        @functools.wraps(command)
-        def folded(**given: Any) -> None:
+        def folded(**given: Any) -> Any:
             taken = {p.name: given[p.name] if p.name in own else given.pop(p.name) for p in parameters}
-            command(**given, **{into: fold(**taken)})
+            return command(**given, **{into: fold(**taken)})
 
-        shown = [*kept[:at], *(p for p in parameters if p.name not in own), *kept[at + 1 :]]
-        folded.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
-        folded.__annotations__ = {p.name: p.annotation for p in shown}
-        return folded
+        at = own.index(into)
+        return showing(folded, command, [*kept[:at], *(p for p in parameters if p.name not in own), *kept[at + 1 :]])
 
     return decorate
 
 
-def with_settings(*names: str) -> Callable[[Any], Any]:
-    """Adds an option for these settings, or for all. The command's `settings: dict[str, Any]` gets those given."""
+def _settings(*names: str) -> list[inspect.Parameter]:
     parameters = []
     for setting in dataclasses.fields(Settings):
         if setting.name in names or not names:
             flag, text = "--" + setting.name.replace("_", "-"), setting.metadata["help"]
             text += f" One of {', '.join(choices)}." if (choices := setting.metadata["choices"]) else ""
             metavar = "NAME" if choices else {str: "ORDER", bool: "yes|no"}.get(setting.type, "N")  # type: ignore[arg-type]
-            parameters.append(_parameter(setting.name, Annotated[str | None, _option(flag, metavar, text)]))
-    return _folding("settings", parameters, lambda **given: {k: v for k, v in given.items() if v is not None})
+            parameters.append(parameter(setting.name, Annotated[str | None, _option(flag, metavar, text)]))
+    return parameters
+
+
+def with_settings(*names: str) -> Callable[[Any], Any]:
+    """Adds an option for these settings, or for all. The command's `settings: dict[str, Any]` gets those given."""
+    return folding("settings", _settings(*names), lambda **given: {k: v for k, v in given.items() if v is not None})
 
 
 def _load(grammar_name: str, **sources: Any) -> Grammar:
@@ -89,55 +102,58 @@ def _load(grammar_name: str, **sources: Any) -> Grammar:
     return load(grammar_name, **sources)
 
 
-_READING = [_parameter("sheet", Sheet), _parameter("pool", Pool, False), _parameter("rewards", Rewards, False)]
+_READING = [parameter("sheet", Sheet), parameter("pool", Pool, False), parameter("rewards", Rewards, False)]
 
-with_reading = _folding("reading", _READING, dict)
+with_reading = folding("reading", _READING, dict)
 """Adds --sheet, --pool and --rewards. The command's `reading: dict[str, Any]` gets keywords for `load`."""
 
 _GRAMMAR = [
-    _parameter("grammar_name", GrammarName, inspect.Parameter.empty),
-    _parameter("data", DataFile),
-    _parameter("lexicon", LexiconFile),
-    _parameter("induce_from", InduceFrom),
+    parameter("grammar_name", GrammarName, inspect.Parameter.empty),
+    parameter("data", DataFile),
+    parameter("lexicon", LexiconFile),
+    parameter("induce_from", InduceFrom),
     *_READING,
 ]
 
-with_grammar = _folding("grammar", _GRAMMAR, _load)
+with_grammar = folding("grammar", _GRAMMAR, _load)
 """Adds GRAMMAR, --data, --lexicon and --induce-from. The command's `grammar: Any` gets the loaded grammar."""
 
 
-class Ranked(NamedTuple):
+def ranked_grammar(run: str | None, learner: int | None, db: str, **source: Any) -> tuple[Grammar, Ranking | None]:
     """A grammar, with the ranking of a stored learner if one was named."""
-
-    grammar: Grammar
-    ranking: Ranking | None
-
-
-def ranked_grammar(run: str | None, learner: int | None, db: str, **source: Any) -> Ranked:
     grammar = _load(**source)
     if run is None and learner is None:
-        return Ranked(grammar, None)
-    from graphot.api.store import Store
-
-    stored = Store(db, create=False).load(run, learner := 1 if learner is None else learner)
+        return grammar, None
+    stored = open_store(db).load(run, learner := 1 if learner is None else learner)
     if stored.grammar.levels != grammar.levels:
         raise SettingsError(f"That run is of the grammar {stored.grammar.name}, whose levels are not {grammar.name}'s.")
-    return Ranked(grammar, stored.ranking(learner))
+    return grammar, stored.ranking(learner)
 
 
-_LEARNER = [_parameter("run", RunName), _parameter("learner", LearnerNumber), _parameter("db", Database, DEFAULT_DB)]
+def open_store(db: str, create: bool = False) -> Store:
+    from graphot.api.store import Store
 
-with_speaker = _folding("speaker", _GRAMMAR + _LEARNER, ranked_grammar)
-"""As `with_grammar`, with --run, --learner and --db too. The command's `speaker: Ranked` gets the result."""
+    return Store(db, create)
 
 
-def _span(to: str | None, start: str | None, until: str | None, via: list[str] | None) -> dict[str, Any]:
+class Question(NamedTuple):
+    """A grammar, and the keywords that its methods for evaluating a form have in common."""
+
+    grammar: Grammar
+    keywords: dict[str, Any]
+
+
+def _question(via: list[str] | None, **given: Any) -> Question:
     if not all("=" in pair for pair in via or ()):
         raise SettingsError("--via takes a level and a form, as in --via UF=bid.")
-    return {"to": to, "start": start, "until": until, "via": dict(pair.split("=", 1) for pair in via or ())}
+    grammar, ranking = ranked_grammar(**{each.name: given.pop(each.name) for each in _GRAMMAR + _LEARNER})
+    return Question(grammar, given | {"via": dict(pair.split("=", 1) for pair in via or ()), "ranking": ranking})
 
 
-_SPAN = [_parameter("to", To), _parameter("start", From), _parameter("until", Until), _parameter("via", Via)]
+_LEARNER = [parameter("run", RunName), parameter("learner", LearnerNumber), parameter("db", Database, DEFAULT_DB)]
+_SPAN = [parameter("to", To), parameter("start", From), parameter("until", Until), parameter("via", Via)]
 
-with_span = _folding("span", _SPAN, _span)
-"""Adds --to, --from, --until and --via. The command's `span: dict[str, Any]` gets keywords for `Grammar.evaluate`."""
+
+def with_question(*more: str) -> Callable[[Any], Any]:
+    """Adds GRAMMAR and the options of `eval`, with `more` settings. The command's `asked: Question` gets the result."""
+    return folding("asked", _GRAMMAR + _LEARNER + _SPAN + _settings("rank", "strata", "decision", *more), _question)

@@ -1,5 +1,6 @@
 """Commands that show and explain: tableaus, why a form lost, and pictures."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -10,11 +11,13 @@ from graphot.cli.options import (
     Database,
     FormText,
     Json,
-    Ranked,
+    Question,
+    open_store,
+    parameter,
+    parameters_of,
+    showing,
     with_grammar,
-    with_settings,
-    with_span,
-    with_speaker,
+    with_question,
 )
 from graphot.cli.output import path_json, print_json, with_flags
 
@@ -29,22 +32,11 @@ StepNumber = Annotated[int | None, typer.Option("--step", metavar="N", help="Dra
 StoredRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A number or a name; by default the last run.")]
 
 
-def evaluating(command: Any) -> Any:
-    """The options of `eval`."""
-    return with_speaker(with_span(with_settings("rank", "strata", "decision", "noise")(command)))
-
-
-def drawing(command: Any) -> Any:
-    return with_speaker(with_span(with_settings("rank", "strata", "decision")(command)))
-
-
 @app.command()
-@evaluating
+@with_question("noise")
 def tableau(
-    speaker: Ranked,
+    asked: Question,
     form: FormText,
-    span: dict[str, Any],
-    settings: dict[str, Any],
     candidates: Annotated[list[str] | None, typer.Argument(metavar="[CANDIDATE]...", help=RIVAL)] = None,
     best: Best = None,
     target: Annotated[str | None, typer.Option(metavar="FORM", help="What should win; adds learning arrows.")] = None,
@@ -57,11 +49,11 @@ def tableau(
 ) -> None:
     """Show a tableau of the best candidates, or of the winner and those named."""
     choices = {"best": best, "target": target, "comparative": comparative, "all_constraints": all_constraints}
-    made = speaker.grammar.tableau(form, candidates or (), **choices, **span, ranking=speaker.ranking, **settings)  # type: ignore[arg-type]
+    made = asked.grammar.tableau(form, candidates or (), **choices, **asked.keywords)  # type: ignore[arg-type]
     if output is not None:
         from graphot.model.files import refuse_overwriting
 
-        refuse_overwriting(speaker.grammar.compiled.sources, output)
+        refuse_overwriting(asked.grammar.compiled.sources, output)
         made.save(output, format, standalone)
     if json:
         rows = [
@@ -75,17 +67,15 @@ def tableau(
 
 
 @app.command("why-not")
-@evaluating
+@with_question("noise")
 def why_not(
-    speaker: Ranked,
+    asked: Question,
     form: FormText,
     loser: Annotated[str, typer.Argument(metavar="LOSER", help=RIVAL)],
-    span: dict[str, Any],
-    settings: dict[str, Any],
     json: Json = False,
 ) -> None:
     """Name the constraint and level that eliminate a form, or the sub-GEN that cannot make it."""
-    answer = speaker.grammar.why_not(form, loser, **span, ranking=speaker.ranking, **settings)
+    answer = asked.grammar.why_not(form, loser, **asked.keywords)
     if json:
         paths = {"path": answer.path and path_json(answer.path), "winner": path_json(answer.winner)}
         print_json(vars(answer) | {"constraint": answer.constraint} | paths)
@@ -93,89 +83,62 @@ def why_not(
         print(with_flags(answer))
 
 
-def save(figure: Any, output: str, json: bool) -> None:
-    figure.save(output)
-    print_json({"file": output}) if json else typer.echo(f"Wrote {output}.", err=True)
+def picture(command: Callable[..., Any]) -> None:
+    """Makes a `draw` command of a function that returns a figure, and adds --output and --json."""
+
+    def saving(output: str, json: bool, **given: Any) -> None:
+        command(**given).save(output)
+        print_json({"file": output}) if json else typer.echo(f"Wrote {output}.", err=True)
+
+    added = [parameter("output", Picture, f"{command.__name__}.svg"), parameter("json", Json, False)]
+    draw.command()(showing(saving, command, [*parameters_of(command), *added]))
 
 
-@draw.command()
-@drawing
-def trellis(
-    speaker: Ranked,
-    form: FormText,
-    span: dict[str, Any],
-    settings: dict[str, Any],
-    best: Best = None,
-    output: Picture = "trellis.svg",
-    json: Json = False,
-) -> None:
+@picture
+@with_question()
+def trellis(asked: Question, form: FormText, best: Best = None) -> Any:
     """The trellis of a form, with its marks and optimal paths."""
-    save(speaker.grammar.draw_trellis(form, best=best, **span, ranking=speaker.ranking, **settings), output, json)
+    return asked.grammar.draw_trellis(form, best=best, **asked.keywords)
 
 
-@draw.command()
-@drawing
-def elimination(
-    speaker: Ranked,
-    form: FormText,
-    span: dict[str, Any],
-    settings: dict[str, Any],
-    step: StepNumber = None,
-    best: Best = None,
-    output: Picture = "elimination.svg",
-    json: Json = False,
-) -> None:
+@picture
+@with_question()
+def elimination(asked: Question, form: FormText, step: StepNumber = None, best: Best = None) -> Any:
     """What is left of the trellis after each constraint."""
-    figure = speaker.grammar.draw_elimination(form, step=step, best=best, **span, ranking=speaker.ranking, **settings)
-    save(figure, output, json)
+    return asked.grammar.draw_elimination(form, step=step, best=best, **asked.keywords)
 
 
-@draw.command()
-@drawing
+@picture
+@with_question()
 def parse(
-    speaker: Ranked,
+    asked: Question,
     form: FormText,
     target: Annotated[str, typer.Argument(metavar="TARGET", help=RIVAL)],
-    span: dict[str, Any],
-    settings: dict[str, Any],
     best: Best = None,
-    output: Picture = "parse.svg",
-    json: Json = False,
-) -> None:
+) -> Any:
     """The produced path against the best path to a target."""
-    figure = speaker.grammar.draw_parse(form, target, best=best, **span, ranking=speaker.ranking, **settings)
-    save(figure, output, json)
+    return asked.grammar.draw_parse(form, target, best=best, **asked.keywords)
 
 
-@draw.command()
+@picture
 @with_grammar
 def transducer(
     grammar: Any,
     level: Annotated[str, typer.Argument(metavar="LEVEL", help="The level that the sub-GEN leads to.")],
     form: Annotated[str | None, typer.Argument(metavar="[FORM]", help="An input, whose symbols it is for.")] = None,
     step: StepNumber = None,
-    output: Picture = "transducer.svg",
-    json: Json = False,
-) -> None:
+) -> Any:
     """The transducer of a sub-GEN."""
-    save(grammar.draw_transducer(level, form, step=step), output, json)
+    return grammar.draw_transducer(level, form, step=step)
 
 
-def _stored(run: str | None, db: str, learner: int | None = None) -> Any:
-    from graphot.api.store import Store
-
-    return Store(db, create=False).load(run, learner)
-
-
-@draw.command()
-def curves(
-    run: StoredRun = None, db: Database = DEFAULT_DB, output: Picture = "curves.svg", json: Json = False
-) -> None:
+@picture
+def curves(run: StoredRun = None, db: Database = DEFAULT_DB) -> Any:
     """A run's learning curves, split by success."""
-    save(_stored(run, db).draw_curves(), output, json)
+    return open_store(db).load(run).draw_curves()
 
 
-@draw.command()
+@picture
 def values(
     run: StoredRun = None,
     learner: Annotated[int, typer.Option(metavar="N", help="Whose values.")] = 1,
@@ -183,28 +146,24 @@ def values(
         list[str] | None, typer.Option(metavar="NAME", help="A name, template or group; may be repeated.")
     ] = None,
     db: Database = DEFAULT_DB,
-    output: Picture = "values.svg",
-    json: Json = False,
-) -> None:
+) -> Any:
     """A learner's ranking values over time."""
-    save(_stored(run, db, learner).draw_values(constraint or (), learner=learner), output, json)
+    return open_store(db).load(run, learner).draw_values(constraint or (), learner=learner)
 
 
-@draw.command()
+@picture
 def sankey(
     run: StoredRun = None,
     form: Annotated[str | None, typer.Option("--input", metavar="FORM", help="Only data with this input.")] = None,
     to: Annotated[str | None, typer.Option(metavar="FORM", help="Only data with this output.")] = None,
     successful: Annotated[bool, typer.Option("--successful", help="Only learners who succeed.")] = False,
     db: Database = DEFAULT_DB,
-    output: Picture = "sankey.svg",
-    json: Json = False,
-) -> None:
+) -> Any:
     """A Sankey diagram of the learners' analyses."""
-    save(_stored(run, db).draw_sankey(form, to, successful=successful), output, json)
+    return open_store(db).load(run).draw_sankey(form, to, successful=successful)
 
 
-@draw.command()
+@picture
 def categorization(
     run: StoredRun = None,
     level: Annotated[str | None, typer.Option("--level", metavar="LEVEL", help="Where the categories are.")] = None,
@@ -213,8 +172,6 @@ def categorization(
     ] = None,
     carrier: Annotated[str | None, typer.Option(metavar="FORM", help="Only stimuli in this carrier word.")] = None,
     db: Database = DEFAULT_DB,
-    output: Picture = "categorization.svg",
-    json: Json = False,
-) -> None:
+) -> Any:
     """How a run's learners divide a continuum into categories."""
-    save(_stored(run, db).draw_categorization(level=level, steps=steps, carrier=carrier), output, json)
+    return open_store(db).load(run).draw_categorization(level=level, steps=steps, carrier=carrier)

@@ -1,19 +1,14 @@
 """Commands that read and manage stored runs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from graphot.cli.app import app
 from graphot.cli.learning import Name, train
-from graphot.cli.options import DEFAULT_DB, Database, FormText, Jobs, Json, Scheduler
+from graphot.cli.options import DEFAULT_DB, Database, FormText, Jobs, Json, Scheduler, open_store
 from graphot.cli.output import path_json, print_json, print_table
 from graphot.cli.reports import heading, plain, print_comparison, print_rows, print_summary, summary
-
-if TYPE_CHECKING:
-    from graphot.api.store import Store
 
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 RunKey = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's number or name; by default the latest.")]
@@ -29,12 +24,6 @@ runs_app = typer.Typer(rich_markup_mode=None)
 app.add_typer(runs_app, name="runs")
 
 
-def _open(db: str) -> Store:
-    from graphot.api.store import Store
-
-    return Store(db, create=False)
-
-
 @app.command()
 def sql(
     query: Annotated[str | None, typer.Argument(help="Without one, the views are listed. '-' reads it.")] = None,
@@ -48,7 +37,7 @@ def sql(
 
     if query == "-":
         query = decode(typer.get_binary_stream("stdin").read(), "standard input")
-    print_rows(*_open(db).query(query or _VIEWS, [normal(value) for value in parameters or ()]), json, csv)
+    print_rows(*open_store(db).query(query or _VIEWS, [normal(value) for value in parameters or ()]), json, csv)
 
 
 @app.command()
@@ -62,7 +51,7 @@ def paths(
     csv: Csv = False,
 ) -> None:
     """Show the optimal path of each pair, with the share of learners behind each analysis."""
-    stored = _open(db).load(run, learner)
+    stored = open_store(db).load(run, learner)
     pairs = [(datum, choices[:top]) for datum, choices in stored.analyses(form, learner)]
     if csv:
         columns = "input", "output", "count", "path", "learners", "share", "produce"
@@ -91,7 +80,7 @@ def runs(context: typer.Context, db: Database = DEFAULT_DB, json: Json = False, 
         # These options mean the same before the subcommand as after it.
         context.default_map = {context.invoked_subcommand: {"db": db, "json": json, "csv": csv}}
     else:
-        print_rows(*_open(db).query(_RUNS), json, csv)
+        print_rows(*open_store(db).query(_RUNS), json, csv)
 
 
 @runs_app.command()
@@ -99,7 +88,7 @@ def show(run: RunKey = None, db: Database = DEFAULT_DB, json: Json = False) -> N
     """Show a run's results, its mean ranking and its settings."""
     from graphot.learning.tables import mean_ranking
 
-    store = _open(db)
+    store = open_store(db)
     stored = store.load(run).record
     about = summary(stored)
     if json:
@@ -114,7 +103,7 @@ def show(run: RunKey = None, db: Database = DEFAULT_DB, json: Json = False) -> N
 @runs_app.command()
 def compare(runs: RunKeys, db: Database = DEFAULT_DB, json: Json = False, csv: Csv = False) -> None:
     """Set runs side by side, with the settings in which they differ."""
-    print_comparison([run.record for run in _open(db).compare(*runs)], json, csv)
+    print_comparison([run.record for run in open_store(db).compare(*runs)], json, csv)
 
 
 @runs_app.command()
@@ -129,7 +118,7 @@ def distributions(
     """Show how often the learners say each output, beside how often the data have it."""
     from graphot.learning.tables import Output, outputs
 
-    rows = outputs(_open(db).load(run, learner).record, learner, draws)
+    rows = outputs(open_store(db).load(run, learner).record, learner, draws)
     if json or csv:
         return print_rows(Output._fields, rows, json, csv)
     shown = (
@@ -146,14 +135,14 @@ def rename(
     json: Json = False,
 ) -> None:
     """Give a run or an experiment a name."""
-    _open(db).rename(run, name)
+    open_store(db).rename(run, name)
     print_json({"name": name}) if json else print(f"{run} is now {name}")
 
 
 @runs_app.command()
 def delete(runs: RunKeys, db: Database = DEFAULT_DB, json: Json = False) -> None:
     """Delete runs or experiments for good."""
-    numbers = _open(db).delete(*runs)
+    numbers = open_store(db).delete(*runs)
     print_json({"deleted": numbers}) if json else print(f"Deleted run {', '.join(map(str, numbers))}")
 
 
@@ -171,7 +160,7 @@ def repeat(
 
     from graphot.store.resuming import repeated
 
-    store = _open(db)
+    store = open_store(db)
     stored = store.load(run).record
     again = repeated(store.database, stored, name)
     train(store, [again], jobs, scheduler)
@@ -193,6 +182,6 @@ def trellis(
     json: Json = False,
 ) -> None:
     """Store an input's trellis with a run, for queries to walk."""
-    store = _open(db)
+    store = open_store(db)
     number = store.save_trellis(form, run, learner, limit, best)
     print_rows(*store.query("SELECT * FROM trellises WHERE trellis = ?", [number]), json)

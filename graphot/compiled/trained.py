@@ -42,7 +42,7 @@ def noise_under(spec: Spec, trained: Settings, decision: str | None) -> float:
 
 
 def ranking_with(spec: Spec, homes: Mapping[str, Home], given: Given, changes: Mapping[str, Any]) -> Ranking:
-    """A ranking of these constraints. A `rank` among the changes goes above the values given, and those above all else."""
+    """A ranking of these constraints. A `rank` among the changes overrides the values given, and those all else."""
     settings = settings_with(spec, given, changes)
     if given is None:
         return starting_ranking(spec, settings, homes)

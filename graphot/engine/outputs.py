@@ -174,7 +174,7 @@ def spelling(lattice: Lattice, said: Ragged, letters: Letters) -> Lattice | None
 
 @kernel
 def _bound(speller: Speller, bounds: np.ndarray, scores: np.ndarray) -> None:
-    """No form can gather more from a state than its silent arcs and those of one letter can. `scores` starts as zeros."""
+    """No form can gather more from a state than its silent arcs and those of one letter can. `scores` starts at 0."""
     bounds[len(bounds) - 1] = 1.0
     for state in range(len(bounds) - 2, -1, -1):
         silent = best = 0.0

@@ -193,7 +193,7 @@ def _split_table(files: Files, name: str) -> Table:
 
 
 def _merged_rows(lines: list[str], records: list[tuple[int, list[str]]], delimiter: str) -> tuple[int, int] | None:
-    """The first and last line of a record whose lines are each a whole row. A cell of several lines has no such shape."""
+    """The first and last line of a record whose lines are each a whole row. A cell of several lines is not so."""
     for line, cells in records:
         if breaks := "".join(cells).strip().count("\n"):
             widths = {own.count(delimiter) for own in lines[line - 1 : line + breaks] if own.strip()}

@@ -57,10 +57,13 @@ class TableauLayout:
         complete = all(row.cell(self.input) and row.cell(self.frequency) for row in self.body)
         same = [find_word(self.header, INPUTS), find_word(self.header, OUTPUTS)] == [self.input, self.output]
         # Among data, a column that is headed as the counts goes before one that only looks like them.
-        own, count = self.header.cell(self.frequency), find_count(self.header)
-        headed = count is not None and (
-            count == self.frequency or not _heads_counts(own) or _is_plain(self.header, count)
-        )
+        count, others = find_count(self.header), list(self.constraints)
+        if count is None or count == self.frequency:
+            headed = count is not None
+        elif _heads_counts(self.header.cell(self.frequency)):
+            headed = heading(self.header.cell(count)) in ("count", "frequency", "freq", "tokens")
+        else:
+            headed = others == [count] or _holds_counts(self.header, self.body, [count])
         plain = same and headed and not self.per_overt_form and self.weight is None
         return self.lacks_frequencies or (complete and self.named and plain)
 
@@ -166,11 +169,6 @@ def _roles(header: Row, body: list[Row], numeric: set[int]) -> list[int] | None:
 
 def _heads_counts(cell: str) -> bool:
     return find_count(Row(0, [cell])) == 0 or heading(cell) in ("", *FLAGS)
-
-
-def _is_plain(header: Row, column: int) -> bool:
-    """Whether a heading is just a word for counts, which no constraint would be called."""
-    return heading(header.cells[column]) in ("count", "counts", "frequency", "freq", "tokens")
 
 
 def _holds_counts(header: Row, body: list[Row], columns: list[int]) -> bool:

@@ -23,7 +23,7 @@ ENDINGS = {".txt": "text", ".tex": "latex", ".html": "html", ".htm": "html"}
 
 
 class Chances(NamedTuple):
-    """What MaxEnt says of a tableau's rows: columns of `figures`, and where paths add up, which rows are `likeliest`."""
+    """What MaxEnt says of the rows: columns of `figures`, and where paths add up, which rows are `likeliest`."""
 
     figures: dict[str, list[float]]
     likeliest: list[bool] | None = None

@@ -125,8 +125,8 @@ def _split(data: tuple[Datum, ...], settings: Settings, earlier: tuple[Datum, ..
     new = [inputs[index] for index in generator(settings.seed).permutation(len(inputs)) if inputs[index] not in known]
     if len(new) < count:
         raise SettingsError(
-            f"{count} of the {len(inputs)} inputs are to be held out, but an earlier phase trained on all but {len(new)}. "
-            "Hold them out from the first phase on, or test on new data."
+            f"{count} of the {len(inputs)} inputs are to be held out, but an earlier phase trained on all "
+            f"but {len(new)}. Hold them out from the first phase on, or test on new data."
         )
     held = set(new[:count])
     return [datum for datum in data if end(datum) not in held], [datum for datum in data if end(datum) in held]

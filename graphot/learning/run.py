@@ -71,7 +71,7 @@ class RunRecord:
 
     @cached_property
     def unmet(self) -> tuple[Assignment, ...]:
-        """After a fit, a weight that no datum moved has its prior's mean; in a later phase too, unless that starts anew."""
+        """A weight that a fit never met has its prior's mean; in a later phase too, unless that starts anew."""
         if self.result.kind == "fit":
             options = self.result.details["options"]
             means = [("all", options["mean"]), *((target, mean) for target, (mean, _) in options["priors"].items())]

@@ -68,7 +68,8 @@ class Inventory:
     """A grammar's segments. `features` maps a feature to the segments that are specified for it, and their values.
 
     `charted` maps a segment to the features that a chart gives it, unspecified ones included. `from_ipa` maps one
-    whose values come from the IPA to the words of its description. With `syllabic_segments`, each stands for a syllable.
+    whose values come from the IPA to the words of its description.
+    With `syllabic_segments`, each stands for a syllable.
     """
 
     segments: tuple[str, ...] = ()

@@ -55,7 +55,7 @@ def read_rules(parts: list[Any], marks: Marks, scope: Scope, below: Level) -> tu
 def _with_edges_as_context(rule: Rule) -> Rule:
     """`d # -> t #` is `d -> t / _ #`. Only a context finds a boundary at the end of a form, where none is written."""
     for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
-        if len(rule.focus) < 2 or not {*rule.focus[end].texts()} <= {"#", "."} or _is_segment(rule.focus[end]):
+        if len(rule.focus) < 2 or not {*rule.focus[end].texts()} <= {"#", ".", ""} or not rule.focus[end].texts():
             continue
         if all(after and after[end] == before[end] for before, results in rule.changes.items() for after in results):
             changes = {before[rest]: tuple(r[rest] for r in results) for before, results in rule.changes.items()}

@@ -1,4 +1,4 @@
-"""Reads the lines of a `constraints` block. Each kind of test in syntax.lark has a reader here, under its name there."""
+"""Reads the lines of a `constraints` block. Each kind of test in syntax.lark has a reader here, by its name."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

@@ -42,7 +42,10 @@ class Compiled(NamedTuple):
 
 
 def write_runs(database: Database, runs: list[RunRecord], name: str | None = None, experiment: bool = False) -> None:
-    """Store the runs that are new, all or none, after any that they went on from. `name` is the experiment's or the one run's."""
+    """Store the runs that are new, all or none, after any that they went on from.
+
+    `name` is the experiment's or the one run's.
+    """
     if not runs:
         raise StoreError("There are no runs to save.")
     for parent in {run.parent.uuid: run.parent for run in runs if run.parent}.values():

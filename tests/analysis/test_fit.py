@@ -84,6 +84,7 @@ def test_cross_validation_predicts_each_input_from_the_others():
     assert held["log_likelihood"] == pytest.approx(4 * math.log(0.5) + math.log(0.25) + math.log(0.75), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_bon_is_learned_with_its_hidden_structure():
     grammar = graphot.load("bon")
     fit = grammar.fit(sd=100, restarts=3)
@@ -103,6 +104,7 @@ def test_the_sample_of_maxent_ot(shared):
     assert fit.probabilities == pytest.approx([0.5138, 0.4862, 0.9440], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_the_command_stores_a_run_that_others_can_use(cli):
     fitted = cli("fit", "devoicing", "--sd", "inf", "--json")
     assert fitted["error"] < 1e-4 and fitted["log_likelihood"] > -1e-4
@@ -112,6 +114,7 @@ def test_the_command_stores_a_run_that_others_can_use(cli):
     assert "Log-likelihood" in cli("fit", "bon", "--folds", "3")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -22,6 +22,7 @@ def assert_yields(grammar, analysis):
         assert all(winner.violations == path.violations for winner in winners)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_analyses_agree_with_trying_every_ranking(seed):
     toy = Toy(seed)
@@ -48,6 +49,7 @@ def test_analyses_agree_with_trying_every_ranking(seed):
         assert all(toy.analyses([d for d in conflict if d != left], data) for left in conflict)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decision", ["positive-hg", "hg"])
 @pytest.mark.parametrize("seed", range(8))
 def test_weighted_analyses_agree_with_a_linear_program_over_all_candidates(seed, decision):
@@ -144,7 +146,7 @@ def test_a_listener_needs_other_rankings_than_a_speaker():
 
 
 def test_a_search_that_runs_out_of_time_says_so():
-    with pytest.raises(graphot.LimitError, match="--seconds"):
+    with pytest.raises(graphot.LimitError, match="`seconds`"):
         bon(seconds=1e-9)
 
 
@@ -164,6 +166,7 @@ def test_hayes_ilokano(shared):
     assert (list(map(len, strata)), strata[1]) == ([7, 1, 2], ["Dep"])
 
 
+@pytest.mark.slow
 def test_all_124_stress_languages_have_a_ranking(shared, cli):
     file = shared / "stress" / "ts124.tsv"
     analyses = cli("solve", "metrical", "--data", file, "--by", "language", "--json")["analyses"]
@@ -226,6 +229,7 @@ def test_a_learner_helps_where_parses_are_too_many(monkeypatch):
         with_steps(grammar, 0).solve()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(30))
 def test_tableaus_with_much_hidden_structure_agree_with_trying_every_ranking(seed):
     """Half of all candidates fit each datum, so the search has to go back often, and many analyses are right."""
@@ -250,3 +254,15 @@ def test_tableaus_with_much_hidden_structure_agree_with_trying_every_ranking(see
     conflict = [int(datum.input[1:]) for datum in solution.conflict]
     assert solution or not analyses(conflict)
     assert all(analyses([number for number in conflict if number != left]) for left in conflict)
+
+
+def test_a_table_of_languages_is_solved_by_its_column(cli, tmp_path):
+    rows = ["dialect,input,output", "north,bid,bit", "south,bid,bi", "mixed,bid,bit", "mixed,bid,bid"]
+    (tmp_path / "dialects.csv").write_text("\n".join(rows))
+    found = cli("solve", "devoicing", "--data=dialects.csv", "--by=dialect", "--json")
+    assert {name: own["analyses"] for name, own in found["sets"].items()} == {"north": 1, "south": 1, "mixed": 0}
+    assert {each["set"]: each["strata"][-1] for each in found["analyses"]} == {
+        "north": ["Ident(voi)"],
+        "south": ["Max"],
+    }
+    assert "Did you mean 'dialect'" in cli("solve", "devoicing", "--data=dialects.csv", "--by=dialekt", status=2)

@@ -29,6 +29,7 @@ def assert_yields(grammar, language):
         assert (evaluation.ties, outputs(evaluation.winners)) == (winner.ties, set(winner.outputs))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_typologies_and_contenders_agree_with_trying_every_ranking(seed):
     toy = Toy(seed)
@@ -45,6 +46,7 @@ def test_typologies_and_contenders_agree_with_trying_every_ranking(seed):
         assert found == sorted({(profile(winners[form][0]), len(winners[form])) for winners in toy.winners.values()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decision", ["positive-hg", "hg"])
 @pytest.mark.parametrize("seed", range(4))
 def test_weighted_typologies_agree_with_a_linear_program_over_all_candidates(seed, decision):

@@ -97,6 +97,7 @@ def test_any_names_and_forms_survive_a_rule_file(tmp_path, seed):
     assert state(again.ranking()) == (tuple(names), "ot", [1e-7, 100, -2.5, 1 / 3], [0, 0, 1, 1], [1] * 4, [[1, 0]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extension", ["ot", "OTGrammar", "OTMulti"])
 @pytest.mark.parametrize("name", ["bon-dell", "bon-tranel", "devoicing"])
 def test_winners_stay_the_same(tmp_path, name, extension):
@@ -109,6 +110,7 @@ def test_winners_stay_the_same(tmp_path, name, extension):
         assert winners(again, expectation.input) == winners(grammar, expectation.input)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"strata": "serial"}, {"decision": "hg"}, {"rank": "*[ə] >> into UF"}])
 def test_praat_picks_a_learners_winners(praat, tmp_path, options):
     grammar = graphot.load("bon-schwa")

@@ -75,6 +75,7 @@ def test_the_oldest_data_make_room_and_what_is_too_large_is_not_kept(tmp_path, m
     compile_anew("did")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -103,6 +104,7 @@ def test_a_database_on_a_network_share_has_no_host_in_its_uri():
     assert uri_of(PureWindowsPath(r"C:\runs.db")) == "file:///C:/runs.db"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage", ["'CREATE TABLE ('", "CAST(x'43524541544520ff' AS TEXT)", "'CREATE TABLE learner (x)'"]
 )

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -52,6 +53,7 @@ def weight_of_unmet(grammar, ranking):
     return values(grammar.evaluate("ag", ranking=ranking).ranking)["*g>k"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "weight"),
     [
@@ -70,6 +72,7 @@ def test_an_unmet_constraint_has_the_mean_of_its_prior(options, weight, tmp_path
         assert weight_of_unmet(grammar, ranking) == weight
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "value"), [({"start": 5}, 5), ({"start": 0, "rank": "faithfulness >> markedness"}, 20)]
 )
@@ -116,6 +119,7 @@ def test_an_added_constraint_is_named(caplog):
     assert values(evaluation.ranking)["*a"] == 0 and "never met '*a'" in caplog.text
 
 
+@pytest.mark.slow
 def test_noise_travels_and_maxent_has_none_unless_asked():
     grammar = graphot.parse(VARYING)
     fit = grammar.fit(sd=math.inf)
@@ -183,6 +187,7 @@ def test_huge_exponential_weights_leave_ties_and_small_weights_whole():
     assert grammar.distribution("aa", decision="exponential-maxent", noise=1e-9) == pytest.approx(exact, abs=0.01)
 
 
+@pytest.mark.slow
 def test_too_many_likely_outputs_are_said_to_be():
     text = (
         f"{LEVELS}segments a b c d e f\ngen UF => SF\n  may change\n  may delete\n  may insert\nconstraints\n  M : max"
@@ -209,6 +214,7 @@ constraints
 )
 
 
+@pytest.mark.slow
 @given(
     word=st.text("ats", min_size=1, max_size=3),
     counts=st.lists(st.integers(1, 9), min_size=3, max_size=3),
@@ -285,6 +291,7 @@ def test_cross_validation_induces_without_the_held_out_data():
     assert held["pathless"] >= 1 and held["error"] >= 0.2
 
 
+@pytest.mark.slow
 def test_held_out_meanings_can_be_understood(tmp_path):
     store = graphot.Store(tmp_path / "runs.db")
     run = store.learn(graphot.load("greek"), direction="comprehension", held_out=0.3, learners=2, steps=4000)
@@ -321,6 +328,7 @@ def chain(length, marks=10):
     return "".join(rows)
 
 
+@pytest.mark.slow
 def test_weights_are_found_wherever_a_ranking_is():
     weights = graphot.parse(chain(10)).solve(decision="positive-hg")[0].weights
     assert all(weights[f"C{n}"] > 10 * weights[f"C{n + 1}"] > 0 for n in range(10))
@@ -358,6 +366,7 @@ data
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strata", ["serial", "into Word >> into Phrase"])
 def test_a_stratum_does_not_see_the_marks_that_its_constraint_gives_in_another(strata, tmp_path):
     grammar, store = graphot.parse(STRATA), graphot.Store(tmp_path / "runs.db")
@@ -367,3 +376,49 @@ def test_a_stratum_does_not_see_the_marks_that_its_constraint_gives_in_another(s
     run = store.learn(grammar, strata=strata, **QUICK)
     assert run.mean_error == 0 and np.array_equal(store.repeat().ranking().values, run.ranking().values)
     assert grammar.evaluate("a", ranking=store.ranking()).winners[0].violations == {"*c (Phrase)": 1}
+
+
+def test_a_fits_weights_are_its_ranking_and_a_later_phase_has_them_exactly():
+    grammar = graphot.parse(VARYING)
+    fit = grammar.fit(mean=0)
+    wanted = pytest.approx(grammar.distribution("lot", ranking=fit.ranking()))
+    assert grammar.distribution("lot", ranking=fit.weights) == wanted
+    assert grammar.distribution("lot", ranking=grammar.learn(after=fit, steps=0).ranking()) == wanted
+    (changed := fit.weights).update({"Max": 0, "*Coda": math.log(3)})
+    assert grammar.distribution("lot", ranking=changed) == pytest.approx({"lo": 0.75, "lot": 0.25})
+
+
+@pytest.mark.parametrize(
+    ("option", "rows"),
+    [
+        ("rewards", "x\ta\t7\t-1\t\n\tb\t3\t\t-1\n"),
+        ("pool", "x\ta\t7\t1\t\n\tb\t3\t\t1\ny\ta\t1\t1\t1\nx\tc\t1\t1\t1\n"),
+    ],
+)
+def test_the_way_that_a_table_was_read_travels(option, rows, tmp_path):
+    (file := tmp_path / "t.txt").write_text("\t\t\tA\tB\n" * 2 + rows)
+    (store := graphot.Store(tmp_path / "t.db")).save(fit := graphot.load(file, **{option: True}).fit())
+    wanted = fit.grammar.distribution("x", ranking=fit.ranking())
+    assert graphot.load(file).distribution("x", ranking=store.ranking()) == pytest.approx(wanted)
+
+
+def test_a_lexicon_that_was_given_travels_to_a_copy_and_to_a_later_phase(tmp_path):
+    text = "level M of names\nlevel UF\nsegments p a t d\ngen M => UF\n  look up\nlexicon\n  cat = pad pat\n"
+    text += "constraints\n  *d : d\n"
+    grammar = graphot.parse(text).using([("cat", "pad")])
+    (store := graphot.Store(tmp_path / "t.db")).save(grammar.using(lexicon={"cat": ["pad"]}).learn(**QUICK))
+    assert graphot.parse(text, "copy").evaluate("cat", ranking=store.ranking()).candidates == 1
+    assert grammar.learn(after=store.load(), steps=1).grammar.lexicon == {"cat": ("pad",)}
+
+
+def test_stating_maxents_own_noise_changes_nothing():
+    assert graphot.Settings(decision="maxent", noise=0) == graphot.Settings(decision="maxent")
+
+
+def test_a_run_of_another_version_is_not_asked_about_other_constraints(caplog):
+    run = graphot.parse(VARYING).learn(**QUICK)
+    run.record.version = "0.1.0"
+    assert len(run.distributions()) == 2 and "started by graphot 0.1.0" in caplog.text
+    run.record.result.start = replace(run.record.result.start, names=("m4", "m5"))
+    with pytest.raises(graphot.SettingsError, match="other constraints"):
+        run.distributions()

@@ -7,6 +7,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from nbclient import NotebookClient
 from places import ROOT
 
+pytestmark = pytest.mark.slow
+
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 

@@ -72,6 +72,7 @@ def test_figure_4_11_lowers_constraint_5_and_raises_10():
     assert thick_forms(figure, RED) == {"/bɔ̃.ak.tœʁ/", "[bɔ̃aktœʁ]"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decision", ["ot", "hg", "maxent"])
 def test_a_fully_connected_trellis_is_legible(decision):
     assert_labels_keep_apart(graphot.load("bon").draw_elimination("good actor", decision=decision))
@@ -131,6 +132,7 @@ def test_a_sankey_diagram_has_the_learners_shares(run):
         run.draw_sankey("good actr")
 
 
+@pytest.mark.slow
 def test_the_command_line_writes_each_format(cli, run, tmp_path):
     graphot.Store("graphot.db").save(run)
     for arguments, file, opening in [
@@ -162,6 +164,7 @@ def test_listed_tableaus_are_drawn_too(shared):
         grammar.draw_transducer("Overt")
 
 
+@pytest.mark.slow
 def test_corpus_sized_things_show_a_summary(shared):
     grammar = graphot.load("liaison", data=shared / "pfc/phrases.tsv", lexicon=shared / "pfc/lexicon.tsv")
     evaluation = grammar.evaluate(grammar.data[0].input)

@@ -39,6 +39,7 @@ def case(seed, levels):
     return reference, graphot.parse(reference.text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "levels"), CASES)
 def test_every_request_agrees_with_enumeration(seed, levels):
     reference, grammar = case(seed, levels)
@@ -60,6 +61,7 @@ def test_every_request_agrees_with_enumeration(seed, levels):
     assert_agrees(grammar.evaluate(forms[-1], start=f"L{levels - 1}"), reference, readings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "levels"), CASES[::3])
 def test_the_trellis_has_the_same_candidates(seed, levels):
     reference, grammar = case(seed, levels)
@@ -97,6 +99,7 @@ def tableau(violations, values):
     return graphot.parse("\n".join([*lines, *(f"start C{c} = {value}" for c, value in enumerate(values))]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [3, 70, 600])
 @pytest.mark.parametrize("marks", [(0, 1), (-2, 0, 3), (0, 999, 100_000)])
 def test_any_number_of_constraints_and_marks(columns, marks):
@@ -163,6 +166,7 @@ def test_an_edited_trellis_is_evaluated_as_it_stands():
         grammar.evaluate(trellis)
 
 
+@pytest.mark.slow
 def test_noise_is_normal_into_the_tails():
     @numba.njit
     def fill(rng, out):

@@ -7,6 +7,8 @@ import pytest
 
 import graphot
 
+pytestmark = pytest.mark.slow
+
 STRATEGIES = {
     "ot": "OptimalityTheory",
     "hg": "HarmonicGrammar",

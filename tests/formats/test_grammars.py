@@ -118,6 +118,7 @@ def test_a_faulty_grammar_is_refused_with_cause_and_line(text, line, cause):
     assert refusal.value.place[:2] == ("f", line)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", [PRAAT, MULTI, PAIRS, SUITE, OTSOFT, HGR, NESTED])
 def test_damaged_files_are_read_or_refused_by_name(text):
     draw = random.Random(9)

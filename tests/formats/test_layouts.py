@@ -8,6 +8,8 @@ import openpyxl
 import pytest
 
 import graphot
+from graphot.formats.values import read_priors
+from graphot.model.files import Files
 
 BODY = "kap,ka,30,0,1\nkap,kap,10,1,0\n"
 LETTERS = "level UF\nlevel SF\nsegments a b c d\ngen UF => SF\n"
@@ -70,7 +72,7 @@ def test_negative_marks_are_penalties_with_a_note_and_stay_as_they_were_read(cap
 
 def test_a_repeated_input_gets_a_note_and_can_be_pooled(cli):
     saved("Input,Output,Frequency,A,B\nx,a,1,0,1\nx,b,0,1,0\ny,a,1,0,1\ny,b,0,1,0\nx,a,0,0,1\nx,b,1,1,0\n")
-    assert "--pool joins them" in graphot.load("t.txt").check().notes[0]
+    assert "`pool` joins them" in graphot.load("t.txt").check().notes[0]
     assert cli("fit", "t.txt", "--pool", "--sd", "inf", "--json")["log_likelihood"] == pytest.approx(-3 * math.log(3))
 
 
@@ -126,6 +128,7 @@ def test_faithfulness_is_told_by_name_in_listed_tableaus(cli):
     assert "No constraint is in the group" in cli("learn", "t.txt", "--rank", "markedness >> faithfulness", status=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("base", ["t.txt", "t.OTGrammar", "t.csv"])
 def test_a_rule_file_extends_any_grammar(base):
     if saved(SHORT) != base:
@@ -179,3 +182,41 @@ def test_convert_takes_the_suites_pairs_and_fills_every_input_for_maxent():
     assert Path("pairs.tsv").read_text().splitlines()[1] == "kap\tka\t3\t1"
     graphot.convert(saved(SHORT), "out.csv")
     assert Path("out.csv").read_text().splitlines()[1:] == ["kap,ka,8,0,1", "kap,kap,2,1,0"]
+
+
+def counts(text):
+    return [datum.count for datum in graphot.parse(LETTERS + "  may delete").using(saved(text)).data]
+
+
+@pytest.mark.parametrize("heads", ["subject,n", "trial,n", "id,weight", "age,p", "log frequency,count", "x,N obs"])
+def test_among_data_the_column_that_is_headed_as_counts_has_them(heads):
+    assert counts(f"input,output,{heads}\nab,a,101,20\nab,ab,101,3\n") == [20, 3]
+
+
+def test_numbers_that_may_be_counts_are_pointed_out(caplog):
+    assert counts("input,output,Anzahl\nab,a,20\nab,ab,3\n") == [1, 1]
+    assert "If 'Anzahl' holds the counts" in caplog.text
+
+
+def test_a_count_that_may_be_in_thousands_is_refused():
+    with pytest.raises(graphot.DataError, match=r"write 1200 or 1\.2"):
+        counts("ab\ta\t1.200\nab\tab\t3\n")
+
+
+@pytest.mark.parametrize("name", ["Count", "Token-Faith"])
+def test_a_constraint_does_not_take_the_place_of_plain_counts(name):
+    assert tableau(f"Input,Output,Responses,{name},Max\n{BODY}")[:2] == ([name, "Max"], [30, 10])
+
+
+def test_a_first_candidate_may_have_only_blanks():
+    assert tableau(f"Input,Output,Frequency,A,B\nkap,a,NA,NA,NA\n{BODY}")[2] == [{"A": 1}, {"B": 1}, {}]
+
+
+@pytest.mark.parametrize("head", ["sd^2", "sd²", "s2", "sd squared", "prior var"])
+def test_any_way_to_head_a_variance_is_one(head):
+    assert read_priors(Files(), saved(f"constraint,mean,{head}\nMax,1,4\n")) == {"Max": (1, 2)}
+
+
+def test_an_unknown_kind_of_spread_is_refused():
+    with pytest.raises(graphot.DataError, match="standard deviation or a variance"):
+        read_priors(Files(), saved("constraint,mean,precision\nMax,1,4\n"))

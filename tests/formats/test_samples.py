@@ -11,7 +11,10 @@ from graphot.model.files import Files
 from graphot.model.levels import Continuum, Level
 
 DATA = ROOT.parent / "shared" / "data"
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the sample files are not beside the repository")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not DATA.is_dir(), reason="the sample files are not beside the repository"),
+]
 
 LEVELS = (Level("Input"), Level("Output"))
 # Levels, inputs, candidates, constraints and data.

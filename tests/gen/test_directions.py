@@ -14,6 +14,7 @@ def paths(grammar, form, **span):
     return sorted((path.forms, sorted(path.violations.items())) for path in found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["greek", "bon"])
 def test_comprehension_finds_the_productions_that_fit(name):
     grammar = graphot.load(name)

@@ -179,6 +179,7 @@ def marks_of(links, syllables):
 TEMPLATES = {"(C) V (C)": "[td]?[iuy][td]?", "C* V C*": "[td]*[iuy][td]*", "(C) V (V) (C)": "[td]?[iuy]{1,2}[td]?"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_free_changes_and_their_marks_agree_with_enumeration(seed):
     rng = random.Random(seed)
@@ -280,6 +281,7 @@ def random_rule(rng):
     return Rule(rng.random() < 0.5, focus, rng.choice(["t", "i", "u", "ti", "d"] + [""] * bool(focus)), left, right)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_rules_and_their_order_agree_with_enumeration(seed):
     rng = random.Random(seed)

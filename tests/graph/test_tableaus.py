@@ -129,6 +129,7 @@ def test_latex_compiles_and_names_stay_text(odd, tmp_path):
     assert all(name in text for name in [*ODD[:3], "☞", "✓", "bɔnaktœʁ"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_why_not_names_the_constraint_at_which_the_last_path_goes(seed):
     grammar = graphot.load("bon")

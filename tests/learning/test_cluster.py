@@ -13,6 +13,8 @@ import pytest
 import graphot
 from graphot.learning import cluster as graphot_cluster
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 SETTINGS = {"learners": 60, "steps": 100_000, "seed": 5}
@@ -88,9 +90,9 @@ def test_a_lost_scheduler_is_named():
 
 def test_a_worker_with_other_code_is_refused(tmp_path):
     def use_other_code(folder):
-        import graphot
+        from graphot import model
 
-        graphot.model.__file__ = folder + "/model/__init__.py"
+        model.__file__ = folder + "/model/__init__.py"
 
     with local_cluster(1) as cluster, distributed.Client(cluster, set_as_default=False) as client:
         client.run(use_other_code, str(tmp_path))

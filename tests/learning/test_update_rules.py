@@ -41,6 +41,7 @@ def shares(rows):
     return dict(zip(map(tuple, kinds.tolist()), counts / len(rows), strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("parsing", "by_a", "by_b"),
     [
@@ -84,6 +85,7 @@ def test_grip_under_weights_takes_a_boltzmann_mean():
     assert found[0] == pytest.approx(np.array([-a, -b, a]) / (a + b))
 
 
+@pytest.mark.slow
 def test_order_says_whose_ranking_is_asked():
     """She errs when A is above B. A falls under Magri's rule only if it is also above B in the ranking asked."""
     text = "tableau x\n  ☞ yes : A\n  no : B\n"

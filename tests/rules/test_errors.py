@@ -83,6 +83,7 @@ def test_a_misspelt_mark_is_no_new_constraint_where_the_constraints_are_listed()
     assert "Did you mean 'Max'?" in refusal("constraints\n  Max\ntableau a\n  b : Mxa\n").message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -154,6 +155,7 @@ def is_accepted(text):
     return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_damaged_files_are_read_or_refused(seed):
     rng = random.Random(seed)

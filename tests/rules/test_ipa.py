@@ -6,6 +6,7 @@ import graphot
 
 HEAD = "level UF\nlevel SF\nfeatures from ipa\nsegments "
 PLAIN = "p t k b d g f s ʃ x z ʒ tʃ m n ŋ l r j w h ʔ i e a o u"
+GERMAN = "iː ɪ eː ɛ aː a uː ʊ oː ɔ"
 TURKISH = "i y ɯ u e ø a o"
 
 
@@ -22,6 +23,16 @@ def results(made, form):
     ("segments", "values", "changes"),
     [
         (TURKISH, "+round", "i y, ɯ u, e ø, a o"),
+        (GERMAN, "+tense", "ɪ iː, ʊ uː, ɛ eː, ɔ oː"),
+        (GERMAN + " ɛː", "-tense", "iː ɪ, uː ʊ, oː ɔ, aː aː"),
+        ("t k n ɲ ŋ a", "+dorsal", "n ŋ, t k"),
+        ("t d s z ʃ θ a", "+voice", "s z, ʃ ʃ, θ θ"),
+        ("t d s ð a", "+voice", "t d, s s"),
+        ("i e a o u j w r", "-syllabic", "i j, u w, e j, o w"),
+        ("i ɪ e ɛ æ ɑ o aɪ", "-back", "ɑ æ"),
+        ("b d t tˤ dˤ k a", "+pharyngeal", "t tˤ, b b, k k"),
+        ("t k tɕ n ŋ a", "+nasal", "tɕ n, k ŋ"),
+        ("a e i o u ö ü", "-back", "o ö, u ü"),
         (TURKISH, "+back", "i ɯ, y u, e a, ø o"),
         (TURKISH, "-back", "ɯ i, u y, a e, o ø"),
         (PLAIN, "+high", "e i, o u"),

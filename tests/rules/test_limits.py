@@ -21,6 +21,7 @@ def deep(levels, rules, constraints=""):
 LONG_DISTANCE = "\n".join(f"  X{s} : {s} segment* {s} #" for s in SEGMENTS.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "form", "cause"),
     [

@@ -68,6 +68,7 @@ def test_a_count_of_marks_is_never_part_of_a_name(count):
     assert grammar(f'may a -> o : "{count} Effort"').constraints == [f"{count} Effort"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "position", ["stressed", "unstressed", "main", "secondary", "footed", "unfooted", "[footed onset]"]
 )
@@ -187,3 +188,35 @@ def test_a_stored_grammar_opens_whichever_system_named_its_files(names, monkeypa
     with monkeypatch.context() as windows:
         windows.setattr(os, "path", ntpath)
         assert files.beside(names[0], "base.ot") == names[1]
+
+
+@pytest.mark.parametrize(
+    ("rule", "form", "result"),
+    [
+        ("must b # -> p #", "tab tab", "tap#tap"),
+        ("must b . -> p .", "tab.tab", "tap.tap"),
+        ("must # a -> # t a", "a a", "ta#ta"),
+        ("must b # -> p", "tab tab", "taptab"),
+    ],
+)
+def test_a_boundary_that_a_rule_leaves_is_found_at_the_ends_too(rule, form, result):
+    assert made(grammar(rule, "Max : max"), form)[0][0] == result
+
+
+def test_typed_dots_cannot_follow_a_nucleus_that_comes_or_goes(caplog):
+    with pytest.raises(graphot.RuleError, match="Add 'syllabify'"):
+        grammar("may insert ə", "NoCoda : coda")
+    forms = {form for form, _ in made(grammar("may delete", "NoCoda : coda"), "pa.o")}
+    assert forms == {"pa.o", "a.o", "pa.", "a.", ".o", "."}
+    assert "deleted only with its whole syllable" in caplog.text
+
+
+@pytest.mark.parametrize("position", ["foot", "main-foot"])
+def test_a_position_that_no_segment_can_have_is_refused(position):
+    with pytest.raises(graphot.RuleError, match="can never apply"):
+        grammar("may b -> p; syllabify (C) V (C); foot", f"Ident : ident in {position}")
+
+
+def test_a_position_that_only_typed_stress_could_give_is_pointed_out(caplog):
+    grammar("may b -> p; syllabify (C) V (C); foot", "Ident : ident in [onset stressed]")
+    assert "applies only to forms that are typed with their stress" in caplog.text

@@ -84,6 +84,7 @@ def test_tableaus_as_other_programs_allow_them(tmp_path, text, names):
     assert grammar.evaluate("pat", "pat").winners[0].violations == {names[0]: 2}
 
 
+@pytest.mark.slow
 def test_learn_says_when_variation_puts_success_out_of_reach(cli, tmp_path):
     (tmp_path / "varied.tsv").write_text("bid\tbit\t3\nbid\tbid\t1\nbi\tbi\t4\n")
     printed = cli("learn", "devoicing", "--data", "varied.tsv", "--learners", 1, "--steps", 10)
@@ -113,6 +114,7 @@ def test_output_to_a_full_disk_gets_a_message():
         assert _version_into(full) == (2, "The output cannot be written: No space left on device.\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [

@@ -63,6 +63,7 @@ def test_loci_agree_with_the_forms_of_each_learner():
     assert (found.learners, found["Morphemes"].learners) == (len(heard), pytest.approx(sum(gender) / len(heard)))
 
 
+@pytest.mark.slow
 def test_the_command_chooses_pairs_by_a_column(cli, tmp_path):
     rows = [f"{d.input}\t{d.output}\t{int(d.output in PAIR)}" for d in graphot.load("liaison-1a").data]
     (tmp_path / "data.tsv").write_text("\n".join(["meaning\tform\tgood", *rows]), encoding="utf-8")
@@ -104,6 +105,7 @@ def test_transmission_noise_has_its_standard_deviation_and_stops_at_the_ends():
     assert high.mean == pytest.approx(100 - 4 / 2.5066, abs=0.1)
 
 
+@pytest.mark.slow
 def test_each_generation_learns_from_the_last_and_a_seed_repeats_the_chain():
     grammar = graphot.load("liaison-1b")
     one, same, other = (iterate(grammar, 2, chains=2, tokens=300, steps=2000, seed=seed) for seed in (1, 1, 2))

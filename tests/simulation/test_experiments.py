@@ -44,6 +44,7 @@ def test_learn_reports_what_python_finds(cli, bon):
     assert cli("runs", "repeat", "pilot", "--json")["same"]
 
 
+@pytest.mark.slow
 def test_paths_are_each_learners_best_parse(cli, bon):
     cli("learn", "bon", *FEW)
     run, pairs = Store("graphot.db").load(), cli("paths", "--json")["pairs"]
@@ -59,6 +60,7 @@ def test_paths_are_each_learners_best_parse(cli, bon):
     assert "no learner 7" in cli("paths", "--learner", 7, status=2)
 
 
+@pytest.mark.slow
 def test_a_grid_has_the_runs_that_would_be_made_one_by_one(cli, bon):
     grid = {"update": ["magri", "symmetric-all"], "noise": [1, 2]}
     report = cli("learn", "bon", *FEW, "--grid=update=magri,symmetric-all", "--grid=noise=1,2", "--name=g", "--json")
@@ -100,6 +102,7 @@ def test_start_is_a_value_or_an_order(cli):
     assert cli("sql", "SELECT min(value) < 100 FROM rankings WHERE run = 3", "--json")["rows"] == [[1]]
 
 
+@pytest.mark.slow
 def test_a_phase_starts_where_the_last_one_ended(cli):
     cli("learn", "bon", *FEW, "--name=child")
     cli("learn", "bon", "--after=child", "--steps=300")
@@ -173,6 +176,7 @@ def test_answers_stay_text_in_every_format(cli, tmp_path):
     assert cli("sql", query, "=Labial").splitlines()[2].startswith("=Labial")
 
 
+@pytest.mark.slow
 def test_the_database_may_be_named_before_a_subcommand(cli):
     for db in ("graphot.db", "other.db"):
         cli("learn", "devoicing", *FEW, "--db", db)

@@ -98,6 +98,7 @@ def test_the_second_language_starts_as_a_copy_of_the_first(dutch, spanish):
         assert (start["*|i| /i/"], start["*⟨girl⟩ |chVca ɛ|"]) == (95, 100)
 
 
+@pytest.mark.slow
 def test_interactive_learners_lose_the_middle_vowel_and_sequential_ones_keep_it(spanish):
     peaks = {}
     for strata, run in spanish.items():
@@ -149,6 +150,7 @@ def test_the_picture_has_a_panel_for_each_moment_and_a_curve_for_each_category()
     assert b"<svg" in figure.render()
 
 
+@pytest.mark.slow
 def test_mistakes_are_explained(dutch):
     with pytest.raises(graphot.SettingsError, match="continuum"):
         categorization(graphot.load("devoicing").learn(learners=1, steps=1))

@@ -132,6 +132,7 @@ ANSWERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", QUERIES | ANSWERS)
 def test_cookbook(study, question):
     runs, connection = study

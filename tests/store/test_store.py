@@ -44,6 +44,7 @@ def bon():
     return graphot.load("bon")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
@@ -63,6 +64,7 @@ def test_a_run_is_loaded_and_repeated_exactly(store, name, settings):
     assert_same_run(store.load(2), run)
 
 
+@pytest.mark.slow
 def test_a_run_needs_none_of_its_files(store, tmp_path):
     folder = tmp_path / "grammar"
     folder.mkdir()
@@ -85,6 +87,7 @@ def test_another_programs_grammar_and_a_fit_are_stored(store, tmp_path):
     assert store.repeat().weights == store.load(1).weights == fit.weights
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tables", [False, True])
 def test_a_users_transducer_is_stored(store, tables):
     fst = pynini.union("b", "a", "d", pynini.cross("d", "p")).closure().optimize()
@@ -104,6 +107,7 @@ def test_a_loaded_grammar_still_induces_from_new_data(store):
     assert store.load().grammar.using(grammar.data).lexicon == grammar.lexicon != store.load().grammar.lexicon
 
 
+@pytest.mark.slow
 def test_runs_share_a_grammar_only_if_it_is_the_same(store):
     for text, output in ((BASE, "bat"), (BASE, "bat"), (BASE + "  *t : t\n", "bat"), (BASE, "ba")):
         store.learn(graphot.parse(text).using([("bad", output)]), learners=1, **QUICK)
@@ -127,6 +131,7 @@ def test_the_views_equal_the_data_frames(store, bon):
         assert found.sort_values(columns, ignore_index=True).equals(frame.sort_values(columns, ignore_index=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", [0, 300])
 def test_ranks_follow_strata_and_ties(store, bon, steps):
     tiers = store.learn(bon, learners=1, strata="serial", **QUICK | {"steps": steps}).ranking().tiers()
@@ -188,6 +193,7 @@ def test_names(store, bon):
             store.load(key)
 
 
+@pytest.mark.slow
 def test_deleting_leaves_nothing_behind_and_nothing_else_changed(store, bon):
     first = store.learn(bon, learners=2, **QUICK)
     store.learn(bon, after=first, **QUICK)
@@ -259,6 +265,7 @@ def test_the_current_schema_has_a_kept_database():
     assert KEPT[-1].name == f"schema-{schema.REVISION}.db"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kept", KEPT, ids=lambda path: path.stem)
 def test_a_kept_database_is_upgraded_and_read_in_full(kept, tmp_path):
     """`make_kept_database.py` wrote it. The reference is what plain SQLite reads from the file as it was kept."""

@@ -22,6 +22,8 @@ from graphot.store import results
 from graphot.store.database import Database
 from graphot.store.runs import complete_stored, write_runs
 
+pytestmark = pytest.mark.slow
+
 LONG = {"learners": 60, "steps": 4000, "tests": 100}
 OPTIONS = ["--jobs=1", *(f"--{name}={value}" for name, value in LONG.items())]
 

@@ -122,6 +122,7 @@ def measured(study, learners):
     return {figure.name: figure.measured for figure in graphot.replicate(study, learners=learners)}
 
 
+@pytest.mark.slow
 def test_the_six_analyses_and_random_rankings():
     figures = graphot.replicate("bon-analyses", learners=100)
     six, schwa, working = figures[2:5]
@@ -129,6 +130,7 @@ def test_the_six_analyses_and_random_rankings():
     assert working.measured == pytest.approx(0.6, abs=0.2)
 
 
+@pytest.mark.slow
 def test_success_rates():
     """The margin is that of 50 learners, and leaves each published contrast standing."""
     rates = measured("bon-learners", 50)
@@ -144,7 +146,25 @@ def test_random_learners_all_find_one_of_the_six():
     assert sum(shares[f"random: {name}"] for name in SIX) == pytest.approx(100)
 
 
-@pytest.mark.parametrize("study", ["bon-grip", "bon-schwa", "bon-weights"])
-def test_the_command(cli, study):
-    figures = cli("replicate", study, "--learners", 2, "--json")["figures"]
-    assert any(figure["published"] and figure["measured"] > 0 for figure in figures)
+def replicated(cli, study):
+    figures = cli("replicate", study, "--learners", 12, "--json")["figures"]
+    return {figure["name"]: figure["measured"] for figure in figures}
+
+
+@pytest.mark.slow
+def test_grip_rescues_the_symmetric_rule_and_not_demotion(cli):
+    rates = replicated(cli, "bon-grip")
+    assert rates["cooling 0.01, symmetric-all"] > 75
+    assert rates["cooling 0.01, edcd"] == rates["noise 2, weighted-uncancelled"] == 0
+
+
+def test_only_the_weighted_rule_learns_with_a_constraint_against_schwa(cli):
+    rates = replicated(cli, "bon-schwa")
+    assert rates["weighted-uncancelled"] > 50 > max(rates["symmetric-all"], rates["magri"], rates["edcd"])
+
+
+@pytest.mark.slow
+def test_weights_learn_what_rankings_mostly_cannot(cli):
+    rates = replicated(cli, "bon-weights")
+    assert rates["hg, weighted-uncancelled, bon"] > 75  # Under OT it is a quarter.
+    assert rates["positive-hg, bon: analyses found beyond OT's six"] == 0

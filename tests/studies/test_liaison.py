@@ -12,6 +12,8 @@ from graphot.lexicon.settling import settled
 from graphot.studies.chapter5_corpus import Corpus
 from graphot.studies.study import StudyOptions
 
+pytestmark = pytest.mark.slow
+
 NAMES = """
 level Meaning of names
 level UF |_|

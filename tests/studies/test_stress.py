@@ -11,6 +11,8 @@ from graphot.graph.paths import read_paths
 from graphot.studies.stress import DEMOTION, LEARNERS
 from graphot.studies.stress_languages import Languages, random_languages, read_languages
 
+pytestmark = pytest.mark.slow
+
 CREATE = (
     'Create metrics grammar: "Equal", "{}", "{extra}", "{extra}", "{extra}", "{}", "{heard}", "{extra}", "{codas}"\n'
 )

@@ -69,7 +69,7 @@ class Evidence:
     """
 
     def __init__(self, spec: Spec, compiled: CompiledData, direction: str, data: Sequence[Datum]) -> None:
-        """`data` are some or all of the grammar's, which the course was compiled from."""
+        """`data` are some or all of the grammar's, which were `compiled`."""
         self.data, self.levels, self.direction = data, spec.levels, direction
         places = {tuple(datum.forms.items()): row for row, datum in enumerate(spec.data)}
         tasks, rows, added = compiled.agenda.table[:, 0], [], list[Datum]()

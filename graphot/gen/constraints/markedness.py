@@ -78,7 +78,7 @@ class Align(Test):
         ]
 
     def _machine(self, constraint: Constraint, sub_gen: SubGen, alphabet: Sequence[Symbol], lengths: range) -> Machine:
-        """Gradient alignment is not finite-state, but for forms of some lengths it is: a state is a distance to the edge.
+        """Gradient alignment is finite-state only for forms of some lengths. A state is a distance to the edge.
 
         The distance to the right edge is guessed at the start of a word and counted down; only one guess ends at zero.
         """

@@ -97,7 +97,7 @@ class Transduce(Step):
         return f"Transduce({hashlib.sha256(self.fst.write_to_string()).hexdigest()})"
 
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
-        """Labels are looked up in the FST's symbol tables, or else are pynini's bytes or code points. Weights are ignored.
+        """Labels are looked up in its symbol tables, or else are pynini's bytes or code points. Weights are ignored.
 
         Without symbol tables, a symbol of several letters is read and written as that sequence.
         """

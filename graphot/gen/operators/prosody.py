@@ -85,7 +85,7 @@ class ReadSyllables(Step):
         return before.given(["onset", "coda"]).given(["nucleus", "offglide"], self.nucleus.texts())
 
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
-        """Between two dots there is one nucleus with any other segments, or nothing. Between words, the dot is optional."""
+        """Between two dots is one nucleus with any other segments, or nothing. Between words, a dot is optional."""
         placings = _placings([symbol for symbol in alphabet if not symbol.is_boundary])
         following = {
             "empty": ("onset", "nucleus"),
