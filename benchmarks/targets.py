@@ -47,7 +47,7 @@ def corpus() -> Iterator[Row]:
 
     def compilation() -> float:
         forget_lattices()
-        return seconds(graphot.load("liaison", **CORPUS).course)
+        return seconds(graphot.load("liaison", **CORPUS).compiled.compiled_data)
 
     yield _time("Corpus: compilation", median(compilation), 10)
     forget_lattices()

@@ -1,5 +1,7 @@
 """The command line: a thin skin on the Python API. Commands import what they need only when they run."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -20,6 +22,9 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     # Learners have the cores, so idle BLAS threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage, so looking through them, also at exit, only costs time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         try:
             app()

@@ -46,7 +46,6 @@ def features(
     from graphot.model.files import Files
     from graphot.rules.chart import chart_for, ipa_chart
     from graphot.rules.extension import locate
-    from graphot.rules.loader import load_spec
 
     try:
         file = locate(grammar, files := Files())
@@ -54,6 +53,8 @@ def features(
         if not (chart := ipa_chart([*grammar.split(), *(query or ())])):
             raise
     else:
+        from graphot.rules.loader import load_spec
+
         spec = load_spec(file, files)
         chart = chart_for(spec.levels[0].inventory, spec.classes, " ".join(query) if query else None)
     print_json(vars(chart)) if json else print(chart)

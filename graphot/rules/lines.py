@@ -11,6 +11,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from graphot.model import limits
+from graphot.model.cache import cache_folder
 from graphot.model.errors import LimitError, Place, RuleError, suggestion
 from graphot.model.files import Files, normal
 from graphot.model.spec import Order
@@ -74,7 +75,8 @@ _TYPICAL = (
 @cache
 def _parser() -> Lark:
     parts = ((files("graphot.rules") / name).read_text("utf-8") for name in ("syntax.lark", "lexicon.lark"))
-    return Lark("\n".join(parts), parser="lalr", start=_STARTS)
+    folder = cache_folder("syntax")
+    return Lark("\n".join(parts), parser="lalr", start=_STARTS, cache=str(folder / "parser") if folder else False)
 
 
 @dataclass(frozen=True)
