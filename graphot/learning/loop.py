@@ -327,7 +327,9 @@ def learn(
             for way in range(tasks.shape[1]):
                 task = tasks[datum, way]
                 lattice = _begin(pack, agenda, task, learner, plan, plan.usual, work, rng)
-                _draw_in_place(pack, lattice, learner, plan.usual, work, rng)
+                # With a constant in it, this copy of the code has no branch for averaging.
+                usual = Draw(plan.usual.rule, plan.usual.noise, plan.usual.temperature, False)
+                _draw_in_place(pack, lattice, learner, usual, work, rng)
                 right = _spells(pack, agenda, task.answer, learner, work)
                 wrong, tried = wrong + (not right), tried + 1
                 whole = plan.compare_paths or task.informed or task.end - task.first > 1
