@@ -148,7 +148,6 @@ class Run(Generic[G]):
 
     def categorization(
         self,
-        *,
         level: str | None = None,
         steps: Sequence[int] | None = None,
         carrier: str | None = None,
@@ -169,7 +168,6 @@ class Run(Generic[G]):
 
     def draw_categorization(
         self,
-        *,
         level: str | None = None,
         steps: Sequence[int] | None = None,
         carrier: str | None = None,

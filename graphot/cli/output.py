@@ -9,13 +9,14 @@ from typing import Any
 
 from graphot.model.text import aligned_rows
 
-_KEYWORD = re.compile(r"`([a-z_]+)`")
-_FLAGS = {"start": "from", "inputs": "input"}
+_KEYWORD = re.compile(
+    "`(commonest|corpus|data|decision|iterations|limit|pool|resume|rewards|sd|seconds|sheet|until|variances)`"
+)
 
 
 def with_flags(message: object) -> str:
     """The library's messages name Python's keywords, as `limit`. Here they are options, as --limit."""
-    return _KEYWORD.sub(lambda found: "--" + _FLAGS.get(found[1], found[1]).replace("_", "-"), str(message))
+    return _KEYWORD.sub(r"--\1", str(message).replace("`inputs`", "--input"))
 
 
 class FlagFormatter(logging.Formatter):

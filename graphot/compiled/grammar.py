@@ -104,14 +104,8 @@ class CompiledGrammar:
         """The grammar as a ranking was trained on it, and with a constraint for each stratum that a name is in."""
         trained = ranking if isinstance(ranking, Ranking) else None
         training = trained and trained.training
-        if (
-            training
-            and self.written.tableaus
-            and (own := self.files.reading) != (reading := own.like(training.reading))
-        ):
-            files = Files(self.files.contents, sealed=True, reading=reading)
-            again = replace(load_spec(self.file, files), data=self.data)
-            return CompiledGrammar(again, self.file, files, self.sources, self.given).under(ranking, settings)
+        if training and (grammar := self._read_like(training.reading)) is not self:
+            return grammar.under(ranking, settings)
         apart = self.written.apart | constraints_apart(self.written, settings_with(self.written, trained, settings))
         apart |= training.spec.apart if training else {}
         key = training, trained and trained.names, *apart
@@ -126,6 +120,17 @@ class CompiledGrammar:
             parts = {"data": spec.data, "lexicon": spec.lexicon, "further_inputs": spec.further_inputs}
             self._variants[key] = self.changed(**parts, apart=apart)
         return self._variants[key]
+
+    def _read_like(self, other: Reading) -> CompiledGrammar:
+        """The same, with its tableaus pooled or taken as rewards if the other reading did that."""
+        reading = self.files.reading.like(other)
+        if not self.written.tableaus or reading == self.files.reading:
+            return self
+        if reading not in self._variants:
+            files = Files(self.files.contents, sealed=True, reading=reading)
+            again = replace(load_spec(self.file, files), name=self.name, data=self.data)
+            self._variants[reading] = CompiledGrammar(again, self.file, files, self.sources, self.given)
+        return self._variants[reading]
 
     def with_gen(self, level: str, fst: Any) -> CompiledGrammar:
         """The same grammar with a `pynini.Fst` as its sub-GEN into a level."""

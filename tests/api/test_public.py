@@ -14,6 +14,7 @@ from places import ROOT
 
 import graphot
 from graphot.api.keywords import Changes
+from graphot.cli.output import with_flags
 
 PUBLIC = {name: getattr(graphot, name) for name in graphot.__all__}
 MEMBERS = {
@@ -88,12 +89,13 @@ def test_messages_name_keywords_in_python_and_flags_on_the_command_line(cli):
 
 
 @pytest.mark.slow
-def test_no_message_outside_the_command_line_names_a_flag():
-    texts = (
-        (path.name, node.value)
-        for path in (ROOT / "graphot").rglob("*.py")
-        if path.parent.name != "cli"
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-    )
-    assert [(file, text) for file, text in texts if re.search(r"(?<!\S)--[a-z]", text)] == []
+def messages():
+    for path in (ROOT / "graphot").rglob("*.py"):
+        nodes = [] if path.parent.name == "cli" else list(ast.walk(ast.parse(path.read_text("utf-8"))))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        yield from (str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
+
+
+def test_no_message_names_a_flag_and_each_keyword_becomes_one():
+    assert [text for text in messages() if re.search(r"(?<!\S)--[a-z]", text)] == []
+    assert [text for text in messages() if re.search(r"`[a-z_]+`", with_flags(text))] == []
