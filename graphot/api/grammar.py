@@ -188,14 +188,20 @@ class Grammar:
         return surveys_of(self.compiled, form, Span(None, start, until), sample, seed)
 
     def ranking(
-        self, values: Given = None, *, rank: str | None = None, strata: str | None = None, decision: str | None = None
+        self,
+        values: Given = None,
+        *,
+        start: float | None = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
     ) -> Ranking:
         """The starting ranking, or the one with these values.
 
         >>> graphot.load("devoicing").ranking(rank="*VoicedCoda >> Max").tiers()
         [['*VoicedCoda'], ['Max'], ['Ident(voi)']]
         """
-        return Speaker(self.compiled, values, rank=rank, strata=strata, decision=decision).ranking()
+        return Speaker(self.compiled, values, start=start, rank=rank, strata=strata, decision=decision).ranking()
 
     def evaluate(
         self,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from lark import Tree
 
 from graphot import formats
 from graphot.model import limits
@@ -16,11 +17,11 @@ from graphot.rules.lines import Line, Statement, text_of, tokens_in
 from graphot.rules.steps import canonical, read_marks
 
 
-def _datum(line: Line) -> tuple[list[Any], Any, bool]:
-    """A line's forms, its count, and whether it has an arrow."""
+def _datum(line: Line) -> tuple[list[Any], Any, list[Any]]:
+    """A line's forms, its count, and its arrows."""
     *parts, count = line.parse("datum").children
-    forms = tokens_in(*parts)
-    return forms, count, len(forms) < len(parts)
+    arrows = [part for part in parts if isinstance(part, Tree)]
+    return [part for part in parts if part not in arrows], count, tokens_in(*arrows)
 
 
 def read_data(statement: Statement, levels: Sequence[Level], files: Files) -> Iterator[Datum]:
@@ -31,8 +32,8 @@ def read_data(statement: Statement, levels: Sequence[Level], files: Files) -> It
             files, files.beside(statement.line.place.file, text_of(statement.parts[0])), levels
         )
     for line in statement.body:
-        forms, count, has_arrow = _datum(line)
-        if count is None and len(forms) == 3 and not has_arrow and forms[2].replace(".", "", 1).isdecimal():
+        forms, count, arrows = _datum(line)
+        if count is None and len(forms) == 3 and "=>" not in arrows and forms[2].replace(".", "", 1).isdecimal():
             count = forms.pop()
         last = len(levels) - 1
         numbers = {1: [last], 2: [0, last], len(levels): list(range(len(levels)))}.get(len(forms))
@@ -52,9 +53,9 @@ def read_data(statement: Statement, levels: Sequence[Level], files: Files) -> It
 
 def read_inputs(lines: Sequence[Line], level: Level) -> Iterator[str]:
     for line in lines:
-        forms, count, has_arrow = _datum(line)
-        if count or has_arrow:
-            raise line.error("Inputs are forms alone. Pairs and counts belong under 'data'.")
+        forms, count, arrows = _datum(line)
+        if count or arrows:
+            line.refuse("Inputs are forms alone. Pairs and counts belong under 'data'.")
         yield from (canonical(level, form, line) for form in forms)
 
 

@@ -64,11 +64,9 @@ def _sides(block: str, line: Line) -> tuple[list[Any], list[Any]]:
     """What a line names on the upper side of its arrow, which is all if it has none, and on the lower."""
     if block == "gen":
         parts = line.step.children
-        return (
-            (tokens_in(parts[1], parts[3]), tokens_in(parts[2]))
-            if line.step.data == "rule"
-            else (tokens_in(*parts), [])
-        )
+        if line.step.data == "rule":
+            return tokens_in(parts[1], parts[3]), tokens_in(parts[2])
+        return tokens_in(*(part for part in parts if getattr(part, "data", None) != "marks")), []
     _, test, _, members = line.parse("constraint").children
     if test is not None and test.data == "mapping":
         return tokens_in(test.children[0]), tokens_in(test.children[1], members)

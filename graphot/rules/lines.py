@@ -42,7 +42,7 @@ _MEANINGS = {
     "_AND": "'and'",
     "_AT_MOST": "', at most'",
     "DOMAIN": "'in one segment' (or syllable, or word)",
-    "FORM": "a form",
+    **dict.fromkeys(("FORM", "SOURCE"), "a form"),
     "REST": "a morph or a name",
     "VALUE": "a value",
     "SIDE": "'left' or 'right'",
@@ -50,7 +50,7 @@ _MEANINGS = {
     "BRACKETS": "brackets such as /_/",
     "RELATION": "a comparison",
     "$END": "the end of the line",
-    **dict.fromkeys(("LABEL", "TITLE", "CONJUNCT", "ITEM", "NAME"), "a name"),
+    **dict.fromkeys(("LABEL", "TITLE", "CONJUNCT", "ITEM", "NAME", "MORPHEME"), "a name"),
     **dict.fromkeys(("COUNT", "NUMBER", "UNSIGNED"), "a number"),
 }
 _TYPICAL = (
@@ -63,7 +63,7 @@ _TYPICAL = (
     ("step", r"^(may|must)\s*(->|→)", "Write ∅ for nothing."),
     ("step", r"(->|→)[^:]*/[^_]*$", "A rule's context needs a '_' where the change happens."),
     ("step", r"(->|→)\s*($|/|:)", "Write ∅ for nothing."),
-    ("step", r"^(may|must)\b[^:]* > ", "A rule's arrow is '->'."),
+    ("step", r"^(may|must)\b[^:]*( > |=>|⇒)", "A rule's arrow is '->'."),
     ("constraint", r":\s*\*", "A definition is the pattern that earns a mark, without a '*' before it."),
     ("statement", r"^(gen|constraints)\b.*(->|→)", "Levels are joined by '=>'."),
     ("statement", r"^(#|//|;)", "A comment begins with '%'."),

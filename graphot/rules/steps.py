@@ -88,7 +88,9 @@ def canonical(level: Level, token: Any, line: Line) -> str:
 def _listed(parts: list[Any], sides: Sides) -> Step:
     (_, source, *results, marks), line = parts, sides.line
     if sides.above.kind == "segments" and source.startswith(("may ", "must ")):
-        raise RuleError("A rule's arrow is '->'. '=>' joins whole forms.", line.place.pointing_at("=>"))
+        raise RuleError(
+            "A rule's arrow is '->'. '=>' joins whole forms.", line.place.pointing_at("⇒" if "⇒" in line.code else "=>")
+        )
     if len(results) != 1:
         raise line.error("A listed mapping has one form on each side of '=>'.")
     forms = canonical(sides.above, source, line), canonical(sides.writes.level, results[0], line)

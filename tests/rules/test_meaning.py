@@ -220,3 +220,28 @@ def test_a_position_that_no_segment_can_have_is_refused(position):
 def test_a_position_that_only_typed_stress_could_give_is_pointed_out(caplog):
     grammar("may b -> p; syllabify (C) V (C); foot", "Ident : ident in [onset stressed]")
     assert "applies only to forms that are typed with their stress" in caplog.text
+
+
+NAMES = "level A\nlevel B\ngen A => B\n"
+
+
+@pytest.mark.parametrize(
+    "row", ["a => b : *a=>b", "a ⇒ b : *a=>b", "a  b : *a=>b", '"a" "b" : *a=>b', "☞ a\t=>\tb : *a=>b"]
+)
+def test_a_listed_mapping_can_be_laid_out_in_many_ways(row):
+    assert made(graphot.parse(f"{NAMES}  {row}"), "a") == [("b", {"*a=>b": 1})]
+
+
+@pytest.mark.parametrize("word", ["foot", "erase", "syllabify", "look up", "may"])
+def test_a_listed_form_can_be_a_keyword(word):
+    assert made(graphot.parse(f"{NAMES}  {word} => b"), word) == [("b", {})]
+
+
+def test_a_count_in_a_column_of_its_own_is_no_form():
+    assert graphot.parse(f"{NAMES}  a => b\ndata\n  a ⇒ b  3").data[0].count == 3
+
+
+def test_a_mark_does_not_name_a_continuum():
+    text = "level UF\nlevel SF\nlevel Ac\nsegments a i\ncontinuum F1 = 300 to 500 by 100 Hz\n"
+    text += "gen UF => SF\n  ai => aa : F1\ngen SF => Ac\n  may {a, i} -> any F1\nconstraints on UF\n  *i : i"
+    assert graphot.parse(text).evaluate("ai", until="SF").winners[0].violations == {"*i": 1, "F1": 1}
