@@ -179,7 +179,7 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
     unmet = list(filter(None, (_unmet(producer, expectation) for expectation in spec.expectations)))
     return Report(
         spec.name,
-        [level.name for level in spec.levels],
+        spec.level_names,
         list(homes),
         len(spec.data),
         len(arcs),

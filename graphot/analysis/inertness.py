@@ -6,7 +6,6 @@ import numpy as np
 
 from graphot.engine.packing import Pack
 from graphot.engine.ranking import Ranking
-from graphot.engine.tags import Mark
 from graphot.gen.cascade import Cascade
 from graphot.gen.machine import Machine
 from graphot.model.selection import declared
@@ -41,8 +40,7 @@ def unviolable(spec: Spec) -> set[str]:
     possible = set[str]()
 
     def collect(machine: Machine) -> None:
-        tags = map(cascade.builder.legend.tags.__getitem__, np.unique(machine.tags.items).tolist())
-        possible.update(spec.unqualified(tag.constraint) for tag in tags if isinstance(tag, Mark))
+        possible.update(spec.unqualified(mark.constraint) for mark in cascade.builder.legend.marks(machine.tags.items))
 
     def followed(first: Machine, second: Machine) -> Machine:
         if first.states * len(second) + len(first) * second.states > _EFFORT:

@@ -1,4 +1,4 @@
-"""A grammar, and all that can be asked of it. What a method needs is imported only when it is called."""
+"""A grammar, and all that can be asked of it. What is slow to import waits for the method that needs it."""
 
 from __future__ import annotations
 
@@ -109,7 +109,7 @@ class Grammar:
     @property
     def levels(self) -> list[str]:
         """The names of its levels, from the top down."""
-        return [level.name for level in self.compiled.levels]
+        return self.compiled.written.level_names
 
     @property
     def constraints(self) -> list[str]:

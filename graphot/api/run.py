@@ -238,8 +238,8 @@ class Fit(Run[G]):
     @property
     def weights(self) -> dict[str, float]:
         """Each constraint's weight. As a `ranking`, they are evaluated under MaxEnt."""
-        weights = Weights(self.ranking().weights)
-        weights.ranking = self.ranking()
+        weights = Weights((ranking := self.ranking()).weights)
+        weights.ranking = ranking
         return weights
 
     @property

@@ -103,8 +103,9 @@ class Store:
         """
         from graphot.learning.preparation import prepare
 
-        self.save(run := _runs([prepare(grammar.compiled, test, after.record if after else None, **settings)])[0], name)
-        return self._complete([run.record], jobs, scheduler)[0]
+        record = prepare(grammar.compiled, test, after.record if after else None, **settings)
+        self.save(_runs([record])[0], name)
+        return self._complete([record], jobs, scheduler)[0]
 
     def experiment(
         self,

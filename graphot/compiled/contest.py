@@ -39,10 +39,7 @@ class Contest:
         name, equals, form = rival.partition("=")
         if equals and name.strip().lower() in (level.name.lower() for level in levels):
             return {find_level(levels, name.strip()): form}
-        if not isinstance(self.form, str):
-            return {len(levels) - 1: rival}
-        request = self.grammar.request(self.form, Span(None, self.span.start, self.span.until))
-        return {request.bottom if request.given[0][0] == request.top else request.top: rival}
+        return {self.whole.answer if isinstance(self.form, str) else len(levels) - 1: rival}
 
     def name(self, rival: Rival) -> str:
         levels = self.whole.levels

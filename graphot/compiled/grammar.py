@@ -14,7 +14,7 @@ from graphot.compiled.cache import cached_data, settled_spec
 from graphot.compiled.data import MOST_READINGS, CompiledData, parse_request
 from graphot.compiled.ranking import constraints_apart
 from graphot.compiled.sources import Data, LexiconSource, checked, data_from, lexicon_from
-from graphot.compiled.trained import Given, as_trained, check_constraints, settings_with
+from graphot.compiled.trained import Given, as_trained, check_constraints
 from graphot.engine.lattice import Lattice
 from graphot.engine.ranking import Ranking
 from graphot.gen.compiler import MANY_REQUESTS, Compiler
@@ -28,6 +28,7 @@ from graphot.model.errors import DataError, Place, RuleError, SettingsError
 from graphot.model.files import Files, Reading
 from graphot.model.levels import find_level
 from graphot.model.selection import declared
+from graphot.model.settings import Settings
 from graphot.model.spec import InputSource, Spec
 from graphot.rules.extension import locate
 from graphot.rules.loader import load_spec
@@ -100,13 +101,13 @@ class CompiledGrammar:
             return self
         return CompiledGrammar(replace(self.written, **parts), self.file, self.files, self.sources, self.given)
 
-    def under(self, ranking: Given, settings: Mapping[str, Any]) -> CompiledGrammar:
+    def under(self, ranking: Given, settings: Settings) -> CompiledGrammar:
         """The grammar as a ranking was trained on it, and with a constraint for each stratum that a name is in."""
         trained = ranking if isinstance(ranking, Ranking) else None
         training = trained and trained.training
         if training and (grammar := self._read_like(training.reading)) is not self:
             return grammar.under(ranking, settings)
-        apart = self.written.apart | constraints_apart(self.written, settings_with(self.written, trained, settings))
+        apart = self.written.apart | constraints_apart(self.written, settings)
         apart |= training.spec.apart if training else {}
         key = training, trained and trained.names, *apart
         if key not in self._variants:

@@ -97,7 +97,7 @@ def _listed(speaker: Speaker, inputs: Sequence[str], limit: int) -> tuple[Spec, 
         notes.append("Some data span only some levels, but a listed candidate has the marks of all its levels.")
     if len(data) < len(spec.data):
         notes.append(f"Left out: {len(spec.data) - len(data):,} of the data, whose forms no listed candidate has.")
-    reranked = speaker.values is not None or changes.keys() & {"rank", "strata", "decision", "start"}
+    reranked = speaker.values is not None or bool(changes)
     expected = [e for e in spec.expectations if e.input in known[0] and not (e.rank or reranked)]
     if len(expected) < len(spec.expectations):
         lost = len(spec.expectations) - len(expected)

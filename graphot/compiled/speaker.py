@@ -29,7 +29,7 @@ class Speaker:
         self.values = values_from(values)
         self.changes = {name: value for name, value in changes.items() if value is not None}
         self.settings = settings_with(grammar.written, self.values, self.changes)
-        self.grammar = grammar.under(self.values, self.changes)
+        self.grammar = grammar.under(self.values, self.settings)
 
     def ranking(self, lattice: Lattice | None = None) -> Ranking:
         """For the constraints of a lattice, or else of the whole grammar."""

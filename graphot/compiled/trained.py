@@ -16,7 +16,7 @@ from graphot.compiled.ranking import (
 )
 from graphot.engine.ranking import Ranking
 from graphot.model.constraints import Home, matcher
-from graphot.model.data import Lexicon, inputs_of
+from graphot.model.data import Lexicon
 from graphot.model.errors import SettingsError
 from graphot.model.selection import home_of
 from graphot.model.settings import Settings
@@ -143,12 +143,12 @@ def as_trained(spec: Spec, training: Training, given: Collection[str], own_lexic
     It keeps any words that it has gained since. An induced lexicon, `own_lexicon`, is only made if it has some.
     """
     trained = training.spec
-    same_levels = [level.name for level in spec.levels] == [level.name for level in trained.levels]
+    same_levels = spec.level_names == trained.level_names
     if not same_levels or not (spec.name == trained.name or spec.lexicon.induce or "lexicon" in training.given):
         return spec
-    heard = dict.fromkeys([*inputs_of(trained.data), *trained.further_inputs])
+    heard = trained.inputs_from("data", "further")
     if trained.lexicon.entries and spec.lexical_level and "lexicon" not in given:
-        has_new = "data" in given and not heard.keys() >= {*inputs_of(spec.data)}
+        has_new = "data" in given and not {*heard} >= {*spec.inputs_from("data")}
         words = own_lexicon() if has_new or not spec.lexicon.induce else spec.lexicon.entries
         spec = replace(spec, lexicon=replace(spec.lexicon, entries=words | trained.lexicon.entries, induce=False))
     if "data" in given:

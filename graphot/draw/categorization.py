@@ -19,7 +19,7 @@ PANELS_IN_A_ROW = 4
 
 
 def categorization_curves(shares: pd.DataFrame, scale: Continuum) -> Figure:
-    """`shares` has the columns `step`, `value`, `category`, `share` and `heard`; `axis` says what the values measure.
+    """`shares` has the columns `step`, `value`, `category`, `share` and `heard`; the values lie on `scale`.
 
     Values beyond those heard are shaded.
     """

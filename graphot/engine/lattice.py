@@ -94,8 +94,7 @@ class Lattice:
 
     def marks(self) -> list[Mark]:
         """The different marks that its arcs have."""
-        tags = map(self.legend.tags.__getitem__, np.unique(self.tags.items).tolist())
-        return [tag for tag in tags if isinstance(tag, Mark)]
+        return self.legend.marks(self.tags.items)
 
     def only(self, arcs: np.ndarray) -> Lattice:
         """The part with these arcs, which must all lie on paths made of them."""

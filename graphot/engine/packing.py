@@ -99,8 +99,7 @@ class Pack(NamedTuple):
 
     def marks(self, legend: Legend) -> list[Mark]:
         """The legend's marks for those constraints."""
-        met = np.flatnonzero(np.isin(legend.table()["constraint"], self.columns["constraint"])).tolist()
-        return [tag for tag in map(legend.tags.__getitem__, met) if isinstance(tag, Mark)]
+        return legend.marks(np.flatnonzero(np.isin(legend.table()["constraint"], self.columns["constraint"])))
 
     def renumber(self, legend: Legend, names: Iterable[str]) -> None:
         """Number its constraints as these names are, in place of the legend's."""

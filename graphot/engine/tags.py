@@ -79,6 +79,10 @@ class Legend:
             self.tags.append(tag)
         return number
 
+    def marks(self, numbers: np.ndarray) -> list[Mark]:
+        """The different marks among the tags with these numbers."""
+        return [tag for tag in map(self.tags.__getitem__, np.unique(numbers).tolist()) if isinstance(tag, Mark)]
+
     def spell(self, level: int, form: Iterable[Symbol]) -> tuple[int, ...]:
         """The numbers of a form's letters."""
         texts = [symbol.spelling for symbol in form if symbol.text]

@@ -24,9 +24,9 @@ def read_values(files: Files, name: str) -> dict[str, float]:
 def read_priors(files: Files, name: str, variances: bool = False) -> dict[str, tuple[float, float]]:
     """A mean and a standard deviation for each constraint's name. `variances` is for a heading that does not say."""
     numbers, heads = _read(files, name, MEANS, SPREADS)
-    if variances and heading(heads[-1]) in DEVIATIONS:
-        raise DataError(f"The heading '{heads[-1]}' says that these are not variances.", Place(name))
     head = heading(heads[-1])
+    if variances and head in DEVIATIONS:
+        raise DataError(f"The heading '{heads[-1]}' says that these are not variances.", Place(name))
     variances = variances or bool(re.search(r"var|squar|sq$|[2²]$", head))
     if head and not variances and not re.search("sd|std|dev|sigma|σ|spread", head):
         raise DataError(

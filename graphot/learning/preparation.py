@@ -34,7 +34,7 @@ def prepare(
     if after is not None:
         if not after.result.finished:
             raise SettingsError("The run to go on from is unfinished. Resume it first.")
-        if [level.name for level in after.grammar.levels] != [level.name for level in grammar.levels]:
+        if after.grammar.written.level_names != grammar.written.level_names:
             raise SettingsError(
                 f"The run to go on from is of the grammar {after.grammar.name}, whose levels are not {grammar.name}'s."
             )

@@ -71,10 +71,8 @@ def history(run: RunRecord) -> pd.DataFrame:
 
 def paths(run: RunRecord) -> pd.DataFrame:
     """After the view's columns comes one for each level. A level with a column's name gets ' form' after it."""
-    columns, levels = (
-        ["learner", "datum", "input", "output", "count", "path", "produced"],
-        [level.name for level in run.grammar.levels],
-    )
+    columns = ["learner", "datum", "input", "output", "count", "path", "produced"]
+    levels = run.grammar.written.level_names
     shown = {}
     for path in {path for learner in run.learners for path in learner.paths}:
         forms = {level.name: form for level, form in zip(path.levels, path.forms, strict=True)}

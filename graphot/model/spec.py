@@ -101,6 +101,10 @@ class Spec:
         return len(self.levels) - 1
 
     @property
+    def level_names(self) -> list[str]:
+        return [level.name for level in self.levels]
+
+    @property
     def lexical_level(self) -> int:
         """The level whose forms are made of morphs, or 0 if there is none."""
         return next((level for level, gen in enumerate(self.gens, 1) if any(step.looks_up for step in gen)), 0)

@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
+from graphot.model.features import TONE
+
 Description = tuple[str, ...]
 """The words of a sound's name, such as voiced, velar, stop and consonant."""
 
@@ -46,7 +48,7 @@ FEATURES = {
     "rising": "rising",
     "falling": "falling",
 }
-_TONE_FEATURES = ("hitone", "hireg", "loreg", "rising", "falling")
+_KINDS = {"consonant", "vowel", "diphthong", "cluster"}
 _SECONDARY = {"labialized", "palatalized", "labio-palatalized", "velarized", "pre-labialized", "pre-palatalized"}
 
 # Tone accents and tone letters, as Chao's numbers.
@@ -104,7 +106,7 @@ def describe(segment: str) -> Description:
 def _composed(text: str) -> Description:
     """The longest listed part, with what each further diacritic does to other sounds."""
     if found := _listed(text):
-        return found if found[-1] in ("consonant", "vowel", "diphthong", "cluster") else ()
+        return found if found[-1] in _KINDS else ()
     for at in reversed(range(len(text))):
         if unicodedata.category(text[at]) in ("Mn", "Lm", "Sk") and (added := _diacritic(text[at], before=not at)):
             rest = _composed(text[:at] + text[at + 1 :])
@@ -151,9 +153,9 @@ def _bundle(name: str) -> object:
 
 
 def _values(description: Description) -> dict[str, int]:
-    if not {"consonant", "vowel", "diphthong", "cluster"} & {*description}:
+    if not _KINDS & {*description}:
         return _with_tone(dict.fromkeys(FEATURES, 0), description)
-    end = max(at for at, word in enumerate(description, 1) if word in ("consonant", "vowel", "diphthong", "cluster"))
+    end = max(at for at, word in enumerate(description, 1) if word in _KINDS)
     sound = [word for word in description[:end] if word not in _TONGUE_ROOT.values()]
     values, words = _vector(sound), {part for word in description[:end] for part in word.split("-and-")}
     # A secondary articulation shows in the tongue body and the lips, and is no place of its own.
@@ -184,5 +186,5 @@ def _amend_consonant(values: dict[str, int], words: set[str]) -> None:
 def _with_tone(values: dict[str, int], tone: Description) -> dict[str, int]:
     """A syllabic segment without an accent has none of the tone features."""
     if tone:
-        return values | {name: value for name, value in _vector(tone).items() if name in _TONE_FEATURES}
-    return values | dict.fromkeys(_TONE_FEATURES, -1 if values["syllabic"] > 0 else 0)
+        return values | {name: value for name, value in _vector(tone).items() if name in TONE}
+    return values | dict.fromkeys(TONE, -1 if values["syllabic"] > 0 else 0)

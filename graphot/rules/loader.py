@@ -217,7 +217,7 @@ class Loader:
         dropped: list[str] = []
         for statement in self.all("drop"):
             for target in map(text_of, statement.parts[0].children):
-                _check_groups(spec, [target], statement.line.place, self.files)
+                _check_group(spec, target, statement.line.place, self.files)
                 dropped += [target, *select(spec, target, declared(spec), statement.line.place)]
         return replace(spec, dropped=tuple(dict.fromkeys(dropped)))
 
@@ -242,9 +242,9 @@ class Loader:
         return settings
 
 
-def _check_groups(spec: Spec, targets: list[str], place: Place | None, files: Files) -> None:
+def _check_group(spec: Spec, target: str, place: Place | None, files: Files) -> None:
     try:
-        check_groups(spec, targets, place)
+        check_groups(spec, [target], place)
     except RuleError as error:
         files.refuse(error)
 
@@ -254,7 +254,7 @@ def _check_names(spec: Spec, orders: list[Order], files: Files) -> None:
     for order in (*orders, *spec.ranks, *spec.fixed, *filter(None, [spec.strata])):
         for target in (target for tier in order.tiers for target in tier):
             select(spec, target, homes, order.place)
-            _check_groups(spec, [target], order.place, files)
+            _check_group(spec, target, order.place, files)
     for assignment in (*spec.starts, *spec.plasticities):
         select(spec, assignment.target, homes, assignment.place)
-        _check_groups(spec, [assignment.target], assignment.place, files)
+        _check_group(spec, assignment.target, assignment.place, files)

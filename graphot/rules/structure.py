@@ -4,7 +4,7 @@ Where syllables are needed and no step has built any, they are read from the dot
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 
@@ -39,15 +39,16 @@ def nuclei_of(level: Level, classes: dict[str, SymbolClass]) -> SymbolClass | No
 def with_structure(spec: Spec, files: Files) -> Spec:
     """The grammar with a step wherever typed syllables must be read. What can never apply is refused."""
     spec = replace(spec, gens=tuple(_reading_syllables(spec)))
-    for number, around in enumerate(_surroundings(spec, True)):
+    typed = list(_surroundings(spec, typed_stress=True))
+    for number, around in enumerate(typed):
         for constraint, test in _active(spec, number):
             test.check(constraint, around, files)
-    for place, problem in _problems(spec, typed_stress=True):
+    for place, problem in _problems(spec, typed):
         files.refuse(RuleError(f"This can never apply: {problem}.", place))
     for gen in spec.gens:
         _check_nuclei(gen, files)
     if not _shows(spec, "12"):
-        for place, problem in _problems(spec, typed_stress=False):
+        for place, problem in _problems(spec, _surroundings(spec, typed_stress=False)):
             files.note(f"This applies only to forms that are typed with their stress. In others, {problem}.", place)
     return spec
 
@@ -112,8 +113,8 @@ def _surroundings(spec: Spec, typed_stress: bool) -> Iterator[Surroundings]:
         yield Surroundings(level, steps, stages, spec.constraints, dotted)
 
 
-def _problems(spec: Spec, typed_stress: bool) -> Iterator[tuple[Place, str]]:
-    for number, around in enumerate(_surroundings(spec, typed_stress)):
+def _problems(spec: Spec, surroundings: Iterable[Surroundings]) -> Iterator[tuple[Place, str]]:
+    for number, around in enumerate(surroundings):
         for at, step in enumerate(around.steps):
             for pattern, place in step.patterns():
                 if lack := around.stages[at].lack(pattern):

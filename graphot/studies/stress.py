@@ -28,7 +28,7 @@ def typology(options: StudyOptions) -> Iterator[Measurement]:
     file = options.needed("data", "a table of the 124 languages, with the columns language, underlying and overt.")
     grammar = load("metrical")
     languages = Languages(grammar, read_languages(grammar, file))
-    yield Measurement("Languages", "124", len(languages.courses), "")
+    yield Measurement("Languages", "124", len(languages.compiled), "")
     for name, (published, settings) in LEARNERS.items():
         rates = list(languages.success_rates(**options.for_learning(5), **settings, check=100, tests=1))
         note = f"{rates.count(1)} languages by every learner, {rates.count(0)} by none"

@@ -44,7 +44,7 @@ class Languages:
         self.grammar = grammar.using(datum for language in languages for datum in language)
         rows = {tuple(datum.forms.items()): row for row, datum in enumerate(self.grammar.data)}
         compiled = self.grammar.compiled.compiled_data()
-        self.courses = [compiled.part([rows[tuple(datum.forms.items())] for datum in data]) for data in languages]
+        self.compiled = [compiled.part([rows[tuple(datum.forms.items())] for datum in data]) for data in languages]
         self.counts = [np.array([datum.count for datum in data]) for data in languages]
 
     def success_rates(self, jobs: int | None = None, scheduler: Any = None, **changes: Any) -> Iterator[float]:
@@ -52,7 +52,7 @@ class Languages:
         settings, start = self.grammar.settings.changed(**changes), Speaker(self.grammar.compiled, **changes).ranking()
         settings.check_for_learning()
         numbers, levels = range(1, settings.learners + 1), self.grammar.compiled.written.levels
-        for index, (compiled, counts) in enumerate(zip(self.courses, self.counts, strict=True)):
+        for index, (compiled, counts) in enumerate(zip(self.compiled, self.counts, strict=True)):
             # A phase of its own gives each language its own random streams.
             trainer = Trainer(compiled.pack, compiled.agenda, counts, 0, start, settings, phase=index)
             batches = population(trainer, compiled, levels, numbers, jobs, scheduler)
