@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from graphot.engine.lattice import Lattice
 from graphot.engine.packing import Packer
 from graphot.gen.compiler import Compiler, compiler_for
 from graphot.gen.flat import FlatCompiler
+from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.evaluation import MOST_WINNERS, Evaluation
 from graphot.graph.paths import Path, distinct_forms
 from graphot.model.data import Request
@@ -28,6 +29,7 @@ from graphot.model.text import counted, some
 
 MORE_PER_GAP = 2
 SHOWN = 10
+KEPT = 8
 
 Inertness = Literal["unviolable", "unviolated", "constant"]
 _INERTNESS: dict[Inertness, str] = {
@@ -121,13 +123,17 @@ class _Producer:
 
     def __init__(self, spec: Spec, settings: Settings, inputs: Sequence[str]) -> None:
         self.spec, self.settings, self.inputs = spec, settings, inputs
+        self._kept = lru_cache(KEPT)(self._candidates)
 
     @cached_property
     def compiler(self) -> Compiler | FlatCompiler:
         return compiler_for(self.spec, [Request.of(0, self.spec.last, {0: text}) for text in self.inputs])
 
-    def lattice(self, forms: dict[int, str]) -> Lattice:
-        return self.compiler.lattice(Request.of(0, self.spec.last, forms))
+    def _candidates(self, forms: tuple[tuple[int, str], ...]) -> Lattice | Unbuilt:
+        return self.compiler.candidates(Request(0, self.spec.last, forms))
+
+    def lattice(self, forms: dict[int, str]) -> Lattice | Unbuilt:
+        return self._kept(tuple(sorted(forms.items())))
 
     def evaluate(self, forms: dict[int, str], rank: str = "") -> Evaluation:
         lattice = self.lattice(forms)
@@ -162,9 +168,15 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
     producer, packer = _Producer(spec, settings, [*others, *sizes]), Packer()
     for text in others:
         try:
-            packer.add(lattice := producer.lattice({0: text}))
-            sizes[text] = len(lattice)
-            arcs.append(len(lattice))
+            if isinstance(lattice := producer.lattice({0: text}), Unbuilt):
+                # Whether a constraint tells any two of its paths apart cannot be seen, so it is taken to.
+                marks = lattice.marks()
+                marked |= dict.fromkeys((mark.constraint for mark in marks), True)
+                homes = homes | {n: home for n, home in homes_in(spec, marks).items() if n in marked}
+            else:
+                packer.add(lattice)
+            sizes[text] = len(lattice.head if isinstance(lattice, Unbuilt) else lattice)
+            arcs.append(sizes[text])
         except NoPathError as error:
             if text not in expected:
                 unparsable.append(error)
@@ -206,7 +218,7 @@ def _compiled(spec: Spec, settings: Settings, failures: list[GraphotError]) -> C
     try:
         return cached_data(spec, (), settings.direction)
     except NoPathError:
-        return compile_data(spec, (), settings.direction, failures)
+        return compile_data(spec, (), settings.direction, failures=failures)
 
 
 def _attempts(compiled: CompiledData) -> list[int]:

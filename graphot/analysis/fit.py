@@ -13,15 +13,15 @@ from itertools import compress
 import numpy as np
 
 from graphot import formats
-from graphot.analysis.maxent import Likelihood, Optimum, Prior, optimum
+from graphot.analysis.maxent import Likelihood, Masses, Optimum, Prior, optimum
 from graphot.analysis.solve.evidence import Evidence
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
 from graphot.compiled.trained import ranking_with
-from graphot.engine.elimination import Workspace
+from graphot.engine.deferred import opened
 from graphot.engine.noise import generator
+from graphot.engine.outputs import SAME
 from graphot.engine.ranking import Ranking
-from graphot.engine.sampling import expectations
 from graphot.learning.distance import Questions, likeliest_answers
 from graphot.learning.population import cores
 from graphot.learning.results import Learner, Result
@@ -116,7 +116,7 @@ def fit(
                 held[folds == fold] = _apart(grammar, folds == fold, replace(options, folds=0), own, jobs, settings)
             else:
                 held[folds == fold] = likelihood.logs(best(counts * (folds != fold)).weights)[folds == fold]
-        shares = likelihood.shares(fitted.weights)[:, 0]
+        shares, masses = likelihood.shares(fitted.weights)[:, 0], likelihood.masses(fitted.weights)
     if not all(each.converged for each in found):
         logging.getLogger("graphot").warning(
             "The fit was still improving after %s iterations. Allow it more with `iterations`.", options.iterations
@@ -150,12 +150,23 @@ def fit(
         distance=distance,
         held_out_error=_figures(held, counts)["error"] if options.folds else None,
         paths=evidence.best_parses(ranking, pairs),
-        produced=likeliest_answers(
-            evidence.compiled.pack, evidence.compiled.agenda, ranking, evidence.right(ranking, pairs)
-        ),
+        produced=_produced(evidence, ranking, pairs, logs[:, 0], masses),
     )
     start = replace(start, values=prior.means.clip(prior.lows, prior.highs))
     return RunRecord(grammar, Result("fit", settings.changed(steps=0), start, grammar.data, (), [learner], details))
+
+
+def _produced(
+    evidence: Evidence, ranking: Ranking, pairs: np.ndarray, logs: np.ndarray, masses: np.ndarray
+) -> np.ndarray:
+    """Whether each datum has the likeliest output. No search is needed if it is likelier than all others together, or
+    less likely than one other path."""
+    compiled, right = evidence.compiled, evidence.right(ranking, pairs)
+    attempts = evidence.attempts[pairs, 0]
+    costs = np.array([evidence.winners.profile(attempt) @ ranking.values for attempt in attempts])
+    sure = np.where(right, logs > np.log(0.5) + SAME, logs < -costs - masses[attempts] - SAME)
+    lattices, work = opened(compiled.pack, compiled.deferred)
+    return likeliest_answers(lattices, work, compiled.agenda, ranking, right, set(np.flatnonzero(sure).tolist()))
 
 
 def refit(run: RunRecord) -> RunRecord:
@@ -169,7 +180,9 @@ def refit(run: RunRecord) -> RunRecord:
 def _restarts(evidence: Evidence) -> int:
     """Without hidden structure there is only one maximum."""
     hidden = len(evidence.owners) > len(evidence.data) or (evidence.sizes > 1).any()
-    return RESTARTS if hidden and len(evidence.compiled.pack.arcs) <= CHEAP_ARCS else 0
+    return (
+        RESTARTS if hidden and not evidence.compiled.deferred and len(evidence.compiled.pack.arcs) <= CHEAP_ARCS else 0
+    )
 
 
 def _finite(number: float) -> float | None:
@@ -196,12 +209,10 @@ def _apart(
     rest = grammar.using(compress(grammar.data, ~held)).changed(further_inputs=inputs_of(test))
     ranking = fit(rest, options, priors, False, jobs, lambda _: None, settings).ranking()
     compiled = rest.compiled_data(settings.direction, test)
-    tasks, work = compiled.agenda.table[len(rest.data) :], Workspace.sized_for(compiled.pack)
-    records, masses = (
-        ranking_with(rest.written, compiled.homes, ranking, {}).records(),
-        np.empty(len(compiled.pack.log_counts)),
-    )
-    expectations(compiled.pack, np.arange(len(masses)), np.zeros(len(masses)), records, work, masses, np.zeros(0))
+    tasks, lattices = compiled.agenda.table[len(rest.data) :], np.arange(len(compiled.pack.log_counts))
+    with ThreadPoolExecutor(jobs or cores()) as pool:
+        weights = ranking_with(rest.written, compiled.homes, ranking, {}).values
+        masses = Masses(compiled, lattices, pool)(weights, np.zeros(len(lattices)))[0]
     logs = (masses[tasks["parse"]] - masses[compiled.agenda.readings["lattice"][tasks["first"]]]).clip(max=0)
     return np.where(tasks["end"] > tasks["first"], logs, -np.inf)
 

@@ -16,8 +16,11 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from graphot.analysis.solve.evidence import Evidence
-from graphot.engine.elimination import CONSTRAINT, Workspace
+from graphot.compiled.data import CompiledData
+from graphot.engine.deferred import STORED, lattice_for, opened
+from graphot.engine.elimination import CONSTRAINT, DecisionRule, Workspace
 from graphot.engine.sampling import expectations
+from graphot.engine.sums import Sums
 
 PARTS = 16
 ARCS_IN_A_PART = 50_000
@@ -27,30 +30,55 @@ GAIN = 1e-3
 """A fit ends when a whole round lowers the loss by less than this for each weight."""
 
 
-class Likelihood:
-    """The log-probabilities of a data set. An overt form is equally likely to come from each input that it may have."""
+class Masses:
+    """Sums over the paths of some of the compiled lattices."""
 
-    def __init__(self, evidence: Evidence, pool: Executor) -> None:
-        self.evidence, self._pool, pack = evidence, pool, evidence.compiled.pack
-        self.size, self._lattices = len(evidence.homes), evidence.lattices(np.arange(len(evidence.owners)))
+    def __init__(self, compiled: CompiledData, lattices: np.ndarray, pool: Executor) -> None:
+        self._compiled, self._pool, pack, deferred = compiled, pool, compiled.pack, compiled.deferred
+        self._sums = deferred and Sums(deferred, compiled.legend, list(compiled.homes))
         # The parts do not depend on the number of cores, so neither does the rounding of their sum.
-        parts = min(len(pack.arcs) // ARCS_IN_A_PART + 1, PARTS)
-        self._parts = [(self._lattices[part::parts].copy(), Workspace.sized_for(pack)) for part in range(parts)]
+        parts = PARTS if deferred else min(len(pack.arcs) // ARCS_IN_A_PART + 1, PARTS)
+        self._parts = [(lattices[part::parts].copy(), Workspace.sized_for(pack)) for part in range(parts)]
 
-    def _pass(self, weights: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, weights: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log mass of each lattice, and the sum of their expected marks, each times its amount."""
-        pack, records = self.evidence.compiled.pack, np.zeros(self.size, CONSTRAINT)
-        records["disharmony"], masses = weights, np.zeros(len(amounts))
+        pack, deferred, sums = self._compiled.pack, self._compiled.deferred, self._sums
+        records, masses = np.zeros(len(weights), CONSTRAINT), np.zeros(len(amounts))
+        records["disharmony"], priced = weights, sums and sums.priced(weights)
 
         def work_on(part: tuple[np.ndarray, Workspace]) -> np.ndarray:
             lattices, work = part
-            found, marks = np.empty(len(lattices)), np.zeros(self.size)
+            found, marks = np.empty(len(lattices)), np.zeros(len(weights))
             expectations(pack, lattices, amounts[lattices], records, work, found, marks)
             masses[lattices] = found
+            if deferred and sums and priced:
+                lattices = lattices[deferred.rows[lattices] != STORED]
+                masses[lattices], more = sums.summed(priced, deferred.rows[lattices], amounts[lattices])
+                marks += self._exactly(lattices, records, amounts, masses) if np.isnan(masses[lattices]).any() else more
             return marks
 
         marks = np.sum(list((self._pool.map if len(self._parts) > 1 else map)(work_on, self._parts)), axis=0)
         return masses, marks
+
+    def _exactly(
+        self, lattices: np.ndarray, records: np.ndarray, amounts: np.ndarray, masses: np.ndarray
+    ) -> np.ndarray:
+        """Weights of several hundred can leave the range of a float, and then each lattice is built."""
+        (source, work), marks = opened(self._compiled.pack, self._compiled.deferred), np.zeros(len(records))
+        for lattice in lattices.tolist():
+            pack, number = lattice_for(source, lattice, records, DecisionRule(), work)
+            at = slice(lattice, lattice + 1)
+            expectations(pack, np.array([number]), amounts[at], records, work, masses[at], marks)
+        return marks
+
+
+class Likelihood:
+    """The log-probabilities of a data set. An overt form is equally likely to come from each input that it may have."""
+
+    def __init__(self, evidence: Evidence, pool: Executor) -> None:
+        self.evidence, self.size = evidence, len(evidence.homes)
+        self._pass = Masses(evidence.compiled, evidence.lattices(np.arange(len(evidence.owners))), pool)
+        self._last = np.array([math.nan]), np.empty(0)
 
     def _logs(self, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log-probability of each datum and direction, and the share that each pair has in it."""
@@ -59,12 +87,18 @@ class Likelihood:
         totals = np.logaddexp.reduceat(logs, evidence.firsts[:-1])
         return totals - np.log(np.diff(evidence.firsts))[:, None], np.exp(logs - totals[evidence.owners])
 
+    def masses(self, weights: np.ndarray) -> np.ndarray:
+        """The log mass of each lattice."""
+        if not np.array_equal(weights, self._last[0]):
+            self._last = weights.copy(), self._pass(weights, np.zeros(len(self.evidence.winners.ties)))[0]
+        return self._last[1]
+
     def logs(self, weights: np.ndarray) -> np.ndarray:
         """The log-probability of each datum, with a column for each direction."""
-        return self._logs(self._pass(weights, np.zeros(len(self.evidence.winners.ties)))[0])[0].clip(max=0)
+        return self._logs(self.masses(weights))[0].clip(max=0)
 
     def shares(self, weights: np.ndarray) -> np.ndarray:
-        return self._logs(self._pass(weights, np.zeros(len(self.evidence.winners.ties)))[0])[1]
+        return self._logs(self.masses(weights))[1]
 
     def __call__(self, weights: np.ndarray, counts: np.ndarray) -> tuple[float, np.ndarray]:
         """The log-likelihood of the data with these counts, and its gradient."""
@@ -75,6 +109,7 @@ class Likelihood:
         amounts = np.bincount(evidence.attempts.ravel(), flows.ravel(), len(evidence.winners.ties))
         amounts[evidence.parses] -= flows.sum(axis=1)
         masses, gradient = self._pass(weights, amounts)
+        self._last = weights.copy(), masses
         return float(counts @ self._logs(masses)[0].sum(axis=1)), gradient
 
     def curvature(self, weights: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.analysis.solve.evidence import Winners
-from graphot.analysis.solve.profiles import TooManyError, contending, span
+from graphot.analysis.solve.profiles import TooManyError, contending
 from graphot.analysis.solve.solution import path_lines, ranking_line
 from graphot.analysis.solve.space import Space
 from graphot.analysis.solve.spaces import space_of
@@ -22,6 +21,7 @@ from graphot.engine.lattice import Lattice
 from graphot.engine.noise import generator
 from graphot.engine.packing import Packer
 from graphot.engine.ranking import Ranking
+from graphot.engine.winners import Winners, span
 from graphot.graph.paths import Path, distinct_forms, read_paths
 from graphot.model import limits
 from graphot.model.errors import DataError, LimitError

@@ -69,7 +69,7 @@ def _compared(name: str, whole: Evaluation, part: Evaluation, forms: Mapping[int
         tied = verdict(path.violations, winner.violations, whole.ranking) is None
         return _winning(name, whole, winner, path, part.ties) if tied else _losing(name, whole, winner, path)
     probability, output = whole.probability(forms), winner.form_on(whole.levels[whole.answer])
-    if winning := replace(whole, lattice=whole.optimal, open_ended=False).having(forms):
+    if winning := replace(whole, source=whole.optimal, open_ended=False).having(forms):
         answer = _winning(name, whole, winner, winning.best(1)[0], winning.candidates)
         chances = f"Its probability is {probability:.4g}."
     else:
@@ -95,7 +95,7 @@ def _losing(name: str, whole: Evaluation, winner: Path, path: Path) -> WhyNot:
     names = (name for tier in ranking.pools({*path.violations, *winner.violations}) for name in tier)
     harm = {constraint: weights[constraint] * path.excess(winner, constraint) for constraint in names}
     against = sorted((c for c in found.tier if harm[c] > 0), key=lambda c: -harm[c])
-    home = next(mark.home for mark in whole.lattice.marks() if mark.constraint == against[0])
+    home = next(mark.home for mark in whole.source.marks() if mark.constraint == against[0])
     level, sub_gen = whole.levels[home.level].name, _mapping(whole.levels, home.level) if home.mapping else None
     where = f"in {sub_gen}" if sub_gen else f"on {level}"
     marks = f"{path.violations.get(against[0], 0)} against the winner's {winner.violations.get(against[0], 0)}"

@@ -6,7 +6,7 @@ import json
 import logging
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,7 +15,9 @@ from typing import Any
 import numpy as np
 
 from graphot.compiled.data import Agenda, CompiledData, compile_data
+from graphot.engine.deferred import Deferred
 from graphot.engine.packing import Pack
+from graphot.engine.product import Product, Transducer
 from graphot.engine.ragged import Ragged
 from graphot.engine.tags import FormSymbol, Legend, Mark, Note, Tag
 from graphot.lexicon.settling import settled
@@ -43,16 +45,24 @@ def settled_spec(spec: Spec) -> Spec:
     return spec
 
 
-def cached_data(spec: Spec, test: Sequence[Datum], direction: str) -> CompiledData:
-    path = _path(spec, [datum.forms for datum in test], direction)
+def cached_data(spec: Spec, test: Sequence[Datum], direction: str, draws_all: bool = False) -> CompiledData:
+    path = _path(spec, [datum.forms for datum in test], direction, draws_all)
     if arrays := _read(path):
         return _unpacked(arrays)
     if large := len(spec.data) > 500:
         logging.getLogger("graphot").info("Compiling the lattices of %s data.", f"{len(spec.data):,}")
-    compiled = compile_data(spec, test, direction)
+    compiled = compile_data(spec, test, direction, draws_all)
     tags = [(type(tag).__name__, *tag) for tag in compiled.legend.tags]
     described = [compiled.homes, tags, compiled.legend.run_together, compiled.legend.letters, compiled.pathless]
-    _write(path, described, *compiled.pack, *compiled.agenda, *compiled.tags, compiled.tag_starts)
+    _write(
+        path,
+        described,
+        *compiled.pack,
+        *compiled.agenda,
+        *compiled.tags,
+        compiled.tag_starts,
+        *_arrays(compiled.deferred),
+    )
     if large:
         release_memory()
     return compiled
@@ -65,7 +75,24 @@ def _unpacked(arrays: list[np.ndarray]) -> CompiledData:
     rest = iter(arrays[1:])
     pack, agenda, rows = (list(islice(rest, len(kind._fields))) for kind in (Pack, Agenda, Ragged))
     homes = {name: Home(*home) for name, home in homes.items()}
-    return CompiledData(Pack(*pack), Agenda(*agenda), homes, legend, Ragged(*rows), next(rest), pathless)
+    return CompiledData(
+        Pack(*pack), Agenda(*agenda), homes, legend, Ragged(*rows), next(rest), pathless, _deferred(rest)
+    )
+
+
+def _arrays(deferred: Deferred | None) -> list[np.ndarray]:
+    if deferred is None:
+        return []
+    stages = (array for stage in deferred.stages for array in (stage.arcs, *stage.tags))
+    return [*deferred.product, deferred.rows, deferred.entries, deferred.marks, *deferred.spellings, *stages]
+
+
+def _deferred(arrays: Iterator[np.ndarray]) -> Deferred | None:
+    if not (product := list(islice(arrays, len(Product._fields)))):
+        return None
+    rows, entries, marks, *spellings = islice(arrays, 5)
+    stages = [Transducer(arcs, Ragged(*tags)) for arcs, *tags in zip(arrays, arrays, arrays, strict=True)]
+    return Deferred(stages, Product(*product), rows, entries, marks, Ragged(*spellings))
 
 
 def _tag(fields: list[Any]) -> Tag:

@@ -58,7 +58,7 @@ class Contest:
                     raise SettingsError(
                         f"The form on {levels[level].name} is already given. Name one on another level: LEVEL=FORM."
                     )
-            lattice = self.grammar.lattice(request.of(request.top, request.bottom, forms))
+            lattice = self.grammar.candidates(request.of(request.top, request.bottom, forms))
         else:
             from graphot.graph.trellis import lattice_of, through
 

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.lattice import Lattice
+from graphot.compiled.planning import defers
+from graphot.engine.deferred import STORED, Deferred
+from graphot.engine.lattice import CycleError, Lattice
 from graphot.engine.packing import Pack, Packer
+from graphot.engine.product import Product, Transducer
 from graphot.engine.ragged import Ragged, offsets
+from graphot.engine.ranking import Ranking
 from graphot.engine.tags import Legend, Mark
+from graphot.engine.winners import Winners, span
+from graphot.gen.batch import RequestBatch
 from graphot.gen.compiler import Compiler, compiler_for
 from graphot.gen.flat import FlatCompiler
 from graphot.graph.paths import distinct_forms
@@ -50,7 +59,7 @@ class CompiledData:
     """The pack numbers its constraints as `homes` lists them.
 
     `tags` has a row for each arc of the parse lattices; a datum's begin at its `tag_starts`.
-    `pathless` has the reason for each test datum that has no path.
+    `pathless` has the reason for each test datum that has no path. Some lattices of rivals may be `deferred`.
     """
 
     pack: Pack
@@ -60,6 +69,7 @@ class CompiledData:
     tags: Ragged
     tag_starts: np.ndarray
     pathless: list[str]
+    deferred: Deferred | None = None
 
     def parse(self, datum: int) -> Lattice:
         """All paths that fit a datum."""
@@ -109,7 +119,11 @@ def homes_in(spec: Spec, met: Iterable[Mark]) -> dict[str, Home]:
 
 
 def compile_data(
-    spec: Spec, test: Sequence[Datum], direction: str, failures: list[GraphotError] | None = None
+    spec: Spec,
+    test: Sequence[Datum],
+    direction: str,
+    draws_all: bool = False,
+    failures: list[GraphotError] | None = None,
 ) -> CompiledData:
     """The grammar's data and then the test data. A datum without a path is an error, unless `failures` collects it."""
     if not spec.data:
@@ -121,14 +135,16 @@ def compile_data(
     requests = [parse_request(datum) for datum in data]
     attempts = [_attempt(request, way) for request in requests for way in directions[-1:] if way != "production"]
     builder = _DataBuilder(spec, compiler_for(spec, requests + attempts))
+    if "production" in directions:
+        builder.plan([_attempt(request, "production") for request in requests if len(request.given) > 1], draws_all)
     tasks = np.zeros((len(data), len(directions)), TASK)
     tag_starts, pathless = np.zeros(len(data), np.int64), []
-    for index in sorted(range(len(data)), key=lambda index: requests[index]):
+    for index, parse in builder.parses(requests):
         try:
-            parse = builder.compiler.lattice(requests[index])
+            parse = parse or builder.compiler.lattice(requests[index])
             # Only the parse of an overt form alone is ever asked what it says.
             number = builder.packer.add(parse, 0) if len(requests[index].given) == 1 else builder.packer.add(parse)
-            tasks[index] = [(number, *builder.task(requests[index], parse, way)) for way in directions]
+            tasks[index] = [(number, *builder.task(requests[index], parse, number, way)) for way in directions]
             tag_starts[index] = builder.keep(parse.tags)
         except GraphotError as error:
             error.place = error.place or data[index].place
@@ -152,6 +168,37 @@ class _DataBuilder:
         self.numbers: dict[Request, int] = {}
         self.readings: list[tuple[int, int]] = []
         self.forms: list[tuple[int, ...]] = []
+        self.batch: RequestBatch | None = None
+        self.deferred: dict[int, tuple[int, int]] = {}
+
+    def plan(self, attempts: Sequence[Request], draws_all: bool) -> None:
+        """Only the attempts of the commonest span can be deferred."""
+        if isinstance(self.compiler, Compiler) and attempts:
+            span = Counter(request[:2] for request in attempts).most_common(1)[0][0]
+            attempts = [request for request in dict.fromkeys(attempts) if request[:2] == span]
+            if defers(self.compiler, attempts, draws_all):
+                with suppress(CycleError):  # Candidates without end are reported with their datum.
+                    batch = RequestBatch(self.compiler, *span, [request.given[0][1] for request in attempts])
+                    self.product = Product.of(batch.stages, self.compiler.legend)[0].with_reach(batch.stages)
+                    self.batch, self.stand_in = batch, Pack.standing_in(self.product.columns, self.compiler.legend)
+
+    def _in_batch(self, request: Request) -> bool:
+        batch, (level, form) = self.batch, request.given[0]
+        return (
+            batch is not None
+            and (level, *request[:2]) == (batch.top, batch.top, batch.bottom)
+            and form in batch.entries
+        )
+
+    def parses(self, requests: Sequence[Request]) -> Iterator[tuple[int, Lattice | None]]:
+        """Each request's number, with its lattice if the batch has one. Those with one input follow each other."""
+        groups: dict[tuple[int, ...], list[int]] = {}
+        for index in sorted(range(len(requests)), key=requests.__getitem__):
+            levels = tuple(level for level, _ in requests[index].given)
+            groups.setdefault(levels if self._in_batch(requests[index]) else (), []).append(index)
+        for levels, indices in groups.items():
+            lattices = self.batch.lattices([requests[index] for index in indices]) if self.batch and levels else ()
+            yield from zip_longest(indices, lattices)
 
     def keep(self, tags: Ragged) -> int:
         """Store a parse's tags, and return the number of their first row."""
@@ -164,7 +211,7 @@ class _DataBuilder:
         self.forms.append(self.compiler.legend.spell(level, form))
         return len(self.forms) - 1
 
-    def task(self, request: Request, parse: Lattice, direction: str) -> tuple[int, int, int, bool]:
+    def task(self, request: Request, parse: Lattice, number: int, direction: str) -> tuple[int, int, int, bool]:
         first, levels = len(self.readings), self.spec.levels
         if len(request.given) == 1:
             inputs = distinct_forms(parse, 0, MOST_READINGS)
@@ -178,7 +225,10 @@ class _DataBuilder:
         if level == 0 and self.spec.inputs and answer not in self.spec.inputs:
             raise NoPathError(f"Comprehension searches only the 'inputs', which lack {levels[0].bracketed(answer)}.")
         for attempt, form in options:
-            if attempt not in self.numbers:
+            if attempt not in self.numbers and self.batch and len(request.given) > 1 and self._in_batch(attempt):
+                self.numbers[attempt] = self.packer.append(self.stand_in)
+                self.deferred[self.numbers[attempt]] = self.batch.entries[attempt.given[0][1]], number
+            elif attempt not in self.numbers:
                 self.numbers[attempt] = self.packer.add(self.compiler.lattice(attempt), level)
             self.readings.append((self.numbers[attempt], form))
         return first, len(self.readings), self.form(level, levels[level].read(answer)), len(request.given) > 2
@@ -192,4 +242,17 @@ class _DataBuilder:
         pack.renumber(legend, homes)
         agenda = Agenda(tasks, np.array(self.readings, READING), *Ragged.of(self.forms))
         tags = Ragged(offsets(np.frombuffer(self.sizes, np.int64)), np.frombuffer(self.tags, np.int32))
-        return CompiledData(pack, agenda, homes, legend, tags, tag_starts, pathless)
+        return CompiledData(pack, agenda, homes, legend, tags, tag_starts, pathless, self._deferred(pack, homes))
+
+    def _deferred(self, pack: Pack, homes: dict[str, Home]) -> Deferred | None:
+        """The path that is known of each is its parse with the fewest marks."""
+        if not (self.batch and self.deferred):
+            return None
+        lattices, (entries, parses) = list(self.deferred), np.array(list(self.deferred.values())).T.copy()
+        columns, rows = pack.columns[span(pack, lattices[0])].copy(), np.full(len(pack.log_counts), STORED)
+        rows[lattices] = range(len(lattices))
+        winners = Winners(pack, len(homes))
+        winners.evaluate(Ranking.of(dict.fromkeys(homes, 1.0)), parses)
+        marks = np.array([winners.profile(parse)[columns["constraint"]] for parse in parses], float)
+        stages = [Transducer(stage.arcs, stage.tags) for stage in self.batch.stages]
+        return Deferred(stages, self.product._replace(columns=columns), rows, entries, marks, self.batch.spellings)

@@ -21,6 +21,7 @@ from graphot.gen.compiler import MANY_REQUESTS, Compiler
 from graphot.gen.composer import seeds_for
 from graphot.gen.flat import FlatCompiler
 from graphot.gen.operators.listing import Transduce
+from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.paths import distinct_forms
 from graphot.model.constraints import FIELD, Home
 from graphot.model.data import Datum, Request
@@ -160,14 +161,20 @@ class CompiledGrammar:
         )
         return self.compiled_data().homes if families else declared(self.written)
 
-    def compiled_data(self, direction: str | None = None, test: Sequence[Datum] = ()) -> CompiledData:
-        """The lattices of the data and of any `test` data, compiled or taken from the cache."""
+    def compiled_data(
+        self, direction: str | None = None, test: Sequence[Datum] = (), draws_all: bool = False
+    ) -> CompiledData:
+        """The lattices of the data and of any `test` data, compiled or taken from the cache.
+
+        For a learner who `draws_all` paths, and not only the best, they are kept whole if they can be.
+        """
         direction = direction or self.written.settings.direction
-        if test:
-            return cached_data(self.spec, test, direction)
-        if direction not in self._compiled:
-            self._compiled[direction] = cached_data(self.spec, (), direction)
-        return self._compiled[direction]
+        if test or direction not in self._compiled:
+            compiled = cached_data(self.spec, test, direction)
+            if not test:
+                self._compiled[direction] = compiled
+        compiled = compiled if test else self._compiled[direction]
+        return cached_data(self.spec, test, direction, True) if draws_all and compiled.deferred else compiled
 
     def inputs(self, *sources: InputSource) -> list[str]:
         """The inputs that these parts of the grammar name. An overt form alone has those that can lead to it."""
@@ -213,6 +220,9 @@ class CompiledGrammar:
 
     def lattice(self, request: Request) -> Lattice:
         return self.compiler(request).lattice(request)
+
+    def candidates(self, request: Request) -> Lattice | Unbuilt:
+        return self.compiler(request).candidates(request)
 
 
 def load_grammar(name: str | os.PathLike[str], reading: Reading) -> CompiledGrammar:

@@ -13,6 +13,7 @@ from graphot.compiled.trained import Given, ranking_with, settings_with
 from graphot.engine.lattice import Lattice
 from graphot.engine.ranking import Ranking
 from graphot.gen.compiler import Compiler
+from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.evaluation import MOST_FORMS, Evaluation
 from graphot.model import limits
 from graphot.model.errors import SettingsError
@@ -31,7 +32,7 @@ class Speaker:
         self.settings = settings_with(grammar.written, self.values, self.changes)
         self.grammar = grammar.under(self.values, self.settings)
 
-    def ranking(self, lattice: Lattice | None = None) -> Ranking:
+    def ranking(self, lattice: Lattice | Unbuilt | None = None) -> Ranking:
         """For the constraints of a lattice, or else of the whole grammar."""
         spec = self.grammar.written
         homes = self.grammar.homes if lattice is None else homes_in(spec, lattice.marks())
@@ -41,7 +42,10 @@ class Speaker:
         """Of a form or of a trellis."""
         if isinstance(form, str) or not hasattr(form, "edges"):
             request, levels = self.grammar.request(form, span), self.grammar.levels
-            lattice, first = self.grammar.lattice(request), 0 if span.start is None else find_level(levels, span.start)
+            lattice, first = (
+                self.grammar.candidates(request),
+                0 if span.start is None else find_level(levels, span.start),
+            )
             answer = request.bottom if first == request.top else request.top
             open_ended = answer not in dict(request.given)
         else:

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.draw.figure import GREY, RED, SHADE, Figure, digraph, label, markup
+from graphot.engine.product import END
 from graphot.engine.tags import Mark
 from graphot.gen.cascade import Cascade
 from graphot.gen.composer import Composer, seeds_for
-from graphot.gen.machine import END, Machine
+from graphot.gen.machine import Machine
 from graphot.model.errors import LimitError, SettingsError
 from graphot.model.levels import Level, find_level
 from graphot.model.symbols import EMPTY, Symbol

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphot.engine.jit import inlined, routine, signed, unsigned
-from graphot.engine.packing import Pack
+from graphot.engine.packing import EXTENT, Pack
 from graphot.engine.places import find_places
 from graphot.model.settings import DECISIONS
 
@@ -22,6 +22,7 @@ EXACT = 2.0**52
 # Each column of cells costs time, and the first few leave few candidates.
 SIEVE = 2.0**22
 ROUNDING = 1e-13
+FIRST_ROUND = 0, 0, 0
 _RESTART = np.array([-math.inf, math.inf])
 
 CONSTRAINT = np.dtype(
@@ -60,10 +61,15 @@ class Workspace(NamedTuple):
     weight: np.ndarray
 
     @classmethod
-    def sized_for(cls, pack: Pack) -> "Workspace":
+    def sized_for(cls, pack: Pack, **least: int) -> "Workspace":
+        parts = EXTENT.names or ()
+        return cls.of(**{part: max(np.diff(pack.extents[part]).max(), least.get(part, 0)) for part in parts})
+
+    @classmethod
+    def of(cls, **sizes: int) -> "Workspace":
         def room(part: str, kind: type) -> np.ndarray:
             # The spare room keeps two threads' arrays off one cache line.
-            return np.zeros(np.diff(pack.extents[part]).max() + 64, kind)
+            return np.zeros(sizes.get(part, 0) + 64, kind)
 
         by_arc = room("arc", np.uint32), room("arc", np.uint32), room("arc", float)
         by_column = *(room("column", np.uint32) for _ in range(2)), *(room("column", float) for _ in range(4))
@@ -98,22 +104,13 @@ def lattice_in(pack: Pack, lattice: int) -> PackedLattice:
 @inlined
 def eliminate(part: PackedLattice, constraints: np.ndarray, rule: DecisionRule, work: Workspace) -> int:
     """Leave the arcs of all optimal paths in `work.alive`, and return their number."""
-    alive = stratum = top = count = signed(0)
-    strata = rule.strata if len(part.arcs) >= len(part.first_arcs) else 0  # A single path needs no judging.
-    while top < count or stratum < strata:
-        if top == count:
-            count, top = _gather(part, constraints, stratum, rule.floor, work), 0
-            stratum += 1
-            if not count:
-                continue
-            if rule.decision == OT or _is_exponential(rule.decision):
-                find_places(work.height, count, work.place, work.unit)
-            for index in range(count if rule.decision == OT else 0):
-                work.radix[work.place[index]] += part.columns[work.member[index]].reach
-        if rule.decision == OT:
-            top, slack = _weigh_by_rank(top, count, EXACT if alive or not len(part.cells) else SIEVE, work), 0.0
-        else:
-            top, slack = _weigh_by_value(part, rule.decision, top, count, work)
+    alive, at = signed(0), FIRST_ROUND
+    while len(part.arcs) >= len(part.first_arcs):  # A single path needs no judging.
+        at, slack = weigh_round(
+            part.columns, constraints, rule, at, EXACT if alive or not len(part.cells) else SIEVE, work
+        )
+        if not at[2]:
+            break
         alive = prune_again(part, alive, slack, work) if alive else prune(part, slack, work)
         if is_one_path(work.origin, alive):
             break
@@ -121,11 +118,40 @@ def eliminate(part: PackedLattice, constraints: np.ndarray, rule: DecisionRule, 
 
 
 @inlined
-def _gather(part: PackedLattice, constraints: np.ndarray, stratum: int, floor: float, work: Workspace) -> int:
+def weigh_round(
+    columns: np.ndarray,
+    constraints: np.ndarray,
+    rule: DecisionRule,
+    at: tuple[int, int, int],
+    most: float,
+    work: Workspace,
+) -> tuple[tuple[int, int, int], float]:
+    """Leave the weights of the next round in `work.weight`, and return how far it got and its slack.
+
+    It is `at` the next stratum, the next place in the present one, and that one's size, which is 0 after the last round.
+    """
+    stratum, top, count = signed(at[0]), signed(at[1]), signed(at[2])
+    while top == count:
+        if stratum == rule.strata:
+            return (stratum, signed(0), signed(0)), 0.0
+        count, top = _gather(columns, constraints, stratum, rule.floor, work), 0
+        stratum += 1
+        if rule.decision == OT or _is_exponential(rule.decision):
+            find_places(work.height, count, work.place, work.unit)
+        for index in range(count if rule.decision == OT else 0):
+            work.radix[work.place[index]] += columns[work.member[index]].reach
+    if rule.decision == OT:
+        return (stratum, _weigh_by_rank(top, count, most, work), count), 0.0
+    top, slack = _weigh_by_value(columns, rule.decision, top, count, work)
+    return (stratum, top, count), slack
+
+
+@inlined
+def _gather(columns: np.ndarray, constraints: np.ndarray, stratum: int, floor: float, work: Workspace) -> int:
     """List a stratum's columns. All others get no weight."""
     count = unsigned(0)
-    for column in range(len(part.columns)):
-        constraint = constraints[part.columns[column].constraint]
+    for column in range(len(columns)):
+        constraint = constraints[columns[column].constraint]
         work.member[count], work.height[count] = column, constraint.disharmony
         work.weight[column], work.radix[column] = 0.0, 1.0
         count += unsigned((constraint.stratum == stratum) & (constraint.disharmony > floor))
@@ -165,7 +191,7 @@ def weight_of(decision: int, disharmony: float) -> float:
 
 
 @inlined
-def _weigh_by_value(part: PackedLattice, decision: int, top: int, count: int, work: Workspace) -> tuple[int, float]:
+def _weigh_by_value(columns: np.ndarray, decision: int, top: int, count: int, work: Workspace) -> tuple[int, float]:
     """Weigh a stratum, and return the first place that is left and the difference in cost that counts as a tie.
 
     Exponential weights can be too far apart for one sum, so the much smaller ones get another round.
@@ -180,19 +206,19 @@ def _weigh_by_value(part: PackedLattice, decision: int, top: int, count: int, wo
         work.weight[column] = 0.0
         if not exponential or work.place[index] >= top:
             work.weight[column] = weight_of(decision, work.height[index] - peak)
-            total += abs(work.weight[column]) * part.columns[column].reach
+            total += abs(work.weight[column]) * columns[column].reach
             if exponential and work.weight[column] < 1e-6:
                 end = min(end, signed(work.place[index]))
     return end, total * ROUNDING
 
 
 @inlined
-def price(part: PackedLattice, work: Workspace) -> None:
-    """The cost of every bundle under `work.weight`."""
-    work.cost[0] = 0.0
-    for index in range(unsigned(1), unsigned(len(part.bundles))):
-        bundle = part.bundles[index]
-        work.cost[index] = work.cost[bundle.parent] + bundle.times * work.weight[bundle.column]
+def price(bundles: np.ndarray, weights: np.ndarray, costs: np.ndarray) -> None:
+    """The cost of every bundle under the columns' weights."""
+    costs[0] = 0.0
+    for index in range(unsigned(1), unsigned(len(bundles))):
+        bundle = bundles[index]
+        costs[index] = costs[bundle.parent] + bundle.times * weights[bundle.column]
 
 
 @routine
@@ -217,7 +243,7 @@ def prune(part: PackedLattice, slack: float, work: Workspace) -> int:
     if len(part.cells):
         _price_cells(part, work)
     else:
-        price(part, work)
+        price(part.bundles, work.weight, work.cost)
     final = len(first) - 1
     to_go[final] = 0.0
     # One loop with no branch: a state's last arc raises the running minimum to infinity before it lowers it.

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache, NullCache
+from numba.extending import overload
 
 from graphot.model.cache import cache_folder, package_sources
 
@@ -98,3 +99,21 @@ def pasted(function: F) -> F:
 def inlined(function: F) -> F:
     """A part that is copied into its callers, since passing it a tuple of arrays would cost more than its work."""
     return _compiled(function, no_cpython_wrapper=True, forceinline=True)
+
+
+def by_kind(parts: dict[type, Any]) -> Any:
+    """A part that does what the class of its first argument, a named tuple, calls for. Only that one is compiled."""
+
+    def part(*arguments: Any) -> Any:
+        raise NotImplementedError("Only kernels can call this.")
+
+    @overload(part, jit_options={"_nrt": False, "forceinline": True, "no_cpython_wrapper": True})
+    def choose(*arguments: Any) -> Any:
+        chosen = parts[arguments[0].instance_class]
+
+        def call(*arguments: Any) -> Any:
+            return chosen(*arguments)
+
+        return call
+
+    return part

@@ -96,6 +96,13 @@ class Lattice:
         """The different marks that its arcs have."""
         return self.legend.marks(self.tags.items)
 
+    def whole(self) -> Lattice:
+        """Candidates that are too many to build answer this and `front` in another way."""
+        return self
+
+    def front(self, ranking: object, wanted: int) -> Lattice:
+        return self
+
     def only(self, arcs: np.ndarray) -> Lattice:
         """The part with these arcs, which must all lie on paths made of them."""
         states = np.append(np.unique(self.sources[arcs]), self.final)

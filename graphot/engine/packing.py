@@ -10,6 +10,7 @@ import numpy as np
 
 from graphot.engine.jit import kernel
 from graphot.engine.lattice import Lattice
+from graphot.engine.ragged import Ragged
 from graphot.engine.tags import NO_LEVEL, Legend, Mark
 
 EXTENT = np.dtype([(name, np.int64) for name in ("state", "arc", "bundle", "column", "letter", "cell")])
@@ -48,49 +49,37 @@ class Pack(NamedTuple):
     def of(cls, lattice: Lattice, answer: int | None = None) -> Pack:
         """One lattice, whose constraints have its legend's numbers. `answer` is the level to spell."""
         table, tags, count = lattice.legend.table(), lattice.tags, len(lattice)
-        letter_ends, letters = np.empty(count, np.uint32), np.empty(len(tags.items), np.int32)
-        mark_starts, marks = np.empty(count + 1, np.int64), np.empty(len(tags.items), np.int32)
-        _separate(*tags, table, NO_LEVEL if answer is None else answer, letter_ends, letters, mark_starts, marks)
-        marks, letters = marks[: mark_starts[-1]], letters[: letter_ends[-1]]
+        letter_ends, letters, marks = _parted(tags, table, NO_LEVEL if answer is None else answer)
         if len(letters):
             starts, letters = lattice.legend.spellings().taken(letters)
             letter_ends = starts[letter_ends].astype(np.uint32)
-
-        # Common marks come first in each arc's list, so that lists share their beginnings.
-        uses = np.bincount(marks)
-        kinds = np.flatnonzero(uses)
-        kinds = kinds[np.argsort(-uses[kinds], kind="stable")]
-        uses[kinds] = np.arange(len(kinds))
-        ranks = uses[marks]
-        constraints, kind_columns = np.unique(table["constraint"][kinds], return_inverse=True)
-        times = table["times"][kinds]
-
-        arcs, bundles = np.zeros(count, ARC), np.zeros(len(marks) + 1, BUNDLE)
-        arcs["target"] = lattice.targets
-        slots = np.zeros((1 << (2 * len(marks)).bit_length(), 2), np.int64)
-        made = _bundle(mark_starts, ranks, kind_columns, times, arcs, bundles, slots, np.arange(count))
-
-        columns = np.zeros(len(constraints), COLUMN)
-        columns["constraint"] = constraints
+        arcs = np.zeros(count, ARC)
+        arcs["target"], (arcs["bundle"], bundles, columns) = lattice.targets, _bundled(marks, table)
         most = np.empty((lattice.final + 1, min(len(columns), 128)), np.uint32)
         _reach(lattice.sources, arcs, bundles, columns, most, np.empty(most.shape[1], np.uint32))
         # Rewards (negative marks) let two paths differ by twice as much.
-        columns["reach"][np.unique(kind_columns[times < 0])] *= 2
+        columns["reach"][bundles["column"][bundles["times"] < 0]] *= 2
 
         cells = np.zeros(0, np.float32)
-        if count >= WIDE and count * len(columns) <= CELLS_A_BUNDLE * made:
-            owners = np.repeat(np.arange(count), np.diff(mark_starts))
-            places = np.searchsorted(constraints, table["constraint"][marks]) * count + owners
-            cells = np.bincount(places, table["times"][marks], len(columns) * count).astype(np.float32)
+        if count >= WIDE and count * len(columns) <= CELLS_A_BUNDLE * len(bundles):
+            owners, kinds = np.repeat(np.arange(count), marks.sizes()), table[marks.items]
+            places = np.searchsorted(columns["constraint"], kinds["constraint"]) * count + owners
+            cells = np.bincount(places, kinds["times"], len(columns) * count).astype(np.float32)
 
         log_count = np.log([_count(lattice.sources, arcs, np.zeros(lattice.final + 1))])
         first_arcs = np.searchsorted(lattice.sources, np.arange(lattice.final + 1)).astype(np.uint32)
-        extents = np.array([(0,) * 6, (len(first_arcs), count, made, len(columns), len(letters), cells.size)], EXTENT)
+        sizes = len(first_arcs), count, len(bundles), len(columns), len(letters), cells.size
+        extents = np.array([(0,) * len(sizes), sizes], EXTENT)
         lasts = np.zeros(count, np.uint8)
         lasts[first_arcs[1:] - 1] = 1
-        return cls(
-            extents, first_arcs, arcs, lasts, bundles[:made].copy(), columns, letter_ends, letters, cells, log_count
-        )
+        return cls(extents, first_arcs, arcs, lasts, bundles, columns, letter_ends, letters, cells, log_count)
+
+    @classmethod
+    def standing_in(cls, columns: np.ndarray, legend: Legend) -> Pack:
+        """One lattice with these columns, whose one path has no marks."""
+        pack = cls.of(Lattice.flat(Ragged.of([[]]), legend))
+        pack.extents["column"][1] = len(columns)
+        return pack._replace(columns=columns)
 
     def constraints(self, legend: Legend) -> list[str]:
         """The constraints that have a mark in it, while it still has its legend's numbers."""
@@ -121,7 +110,11 @@ class Packer:
 
     def add(self, lattice: Lattice, answer: int | None = None) -> int:
         """Returns the lattice's number in the pack."""
-        extents, *arrays = Pack.of(lattice, answer)
+        return self.append(Pack.of(lattice, answer))
+
+    def append(self, pack: Pack) -> int:
+        """The same for the one lattice of a pack."""
+        extents, *arrays = pack
         self._ends.append(tuple(map(operator.add, self._ends[-1], extents[1].item())))
         self._kinds = [array.dtype for array in arrays]
         for buffer, array in zip(self._buffers, arrays, strict=True):
@@ -130,6 +123,35 @@ class Packer:
 
     def pack(self) -> Pack:
         return Pack(np.array(self._ends, EXTENT), *map(np.frombuffer, self._buffers, self._kinds))
+
+
+def bundled(tags: Ragged, legend: Legend) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The bundle of each row of tags, the bundles, and their columns, which have no reach yet."""
+    return _bundled(_parted(tags, legend.table(), NO_LEVEL)[2], legend.table())
+
+
+def _parted(tags: Ragged, table: np.ndarray, answer: int) -> tuple[np.ndarray, np.ndarray, Ragged]:
+    """Where each row's spellings on a level end, those spellings, and each row's marks."""
+    letter_ends, letters = np.empty(len(tags.starts) - 1, np.uint32), np.empty(len(tags.items), np.int32)
+    starts, marks = np.empty(len(tags.starts), np.int64), np.empty(len(tags.items), np.int32)
+    _separate(*tags, table, answer, letter_ends, letters, starts, marks)
+    return letter_ends, letters[: letter_ends[-1]], Ragged(starts, marks[: starts[-1]])
+
+
+def _bundled(marks: Ragged, table: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Common marks come first in each arc's list, so that lists share their beginnings."""
+    uses = np.bincount(marks.items)
+    kinds = np.flatnonzero(uses)
+    kinds = kinds[np.argsort(-uses[kinds], kind="stable")]
+    uses[kinds] = np.arange(len(kinds))
+    constraints, kind_columns = np.unique(table["constraint"][kinds], return_inverse=True)
+    numbers, bundles = np.zeros(len(marks.starts) - 1, np.uint32), np.zeros(len(marks.items) + 1, BUNDLE)
+    slots, unfinished = np.zeros((1 << (2 * len(marks.items)).bit_length(), 2), np.int64), np.arange(len(numbers))
+    times = table["times"][kinds]
+    made = _bundle(marks.starts, uses[marks.items], kind_columns, times, numbers, bundles, slots, unfinished)
+    columns = np.zeros(len(constraints), COLUMN)
+    columns["constraint"] = constraints
+    return numbers, bundles[:made].copy(), columns
 
 
 @kernel
@@ -181,16 +203,16 @@ def _bundle(
             if starts[arc] + depth == starts[arc + 1]:
                 continue
             mark = marks[starts[arc] + depth]
-            key = (np.int64(arcs[arc].bundle) << 31) + mark + 1
+            key = (np.int64(arcs[arc]) << 31) + mark + 1
             slot = ((key * 0x2545F4914F6CDD1D) >> 34) & (len(slots) - 1)
             while slots[slot, 0] and slots[slot, 0] != key:
                 slot = (slot + 1) & (len(slots) - 1)
             if not slots[slot, 0]:
                 slots[slot, 0], slots[slot, 1] = key, made
                 bundle = bundles[made]
-                bundle.parent, bundle.column, bundle.times = arcs[arc].bundle, columns[mark], times[mark]
+                bundle.parent, bundle.column, bundle.times = arcs[arc], columns[mark], times[mark]
                 made += 1
-            arcs[arc].bundle, unfinished[still] = slots[slot, 1], arc
+            arcs[arc], unfinished[still] = slots[slot, 1], arc
             still += 1
         left, depth = still, depth + 1
     return made

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -129,9 +129,17 @@ class Ranking:
         """
         pack = Pack.of(lattice, answer)
         pack.renumber(lattice.legend, names := tuple(pack.constraints(lattice.legend)))
+        return pack, self.part(names)
+
+    def part(self, names: Sequence[str]) -> Ranking:
+        """The same for these constraints, in this order. One that it does not know plays no part.
+
+        >>> graphot.Ranking.of({"Max": 2, "Dep": 1, "NoCoda": 1}).part(["Dep", "Max"]).values.tolist()
+        [1.0, 2.0]
+        """
         numbers = np.array([self.index.get(name, len(self.names)) for name in names], int)
         values, strata = np.append(self.values, 0)[numbers], np.append(self.strata, IGNORED)[numbers]
-        return pack, Ranking(names, values, strata, np.ones(len(names)), self.decision)
+        return Ranking(tuple(names), values, strata, np.ones(len(names)), self.decision)
 
     def only(self, names: Iterable[str]) -> Ranking:
         """The same with these constraints in one stratum, and all others ignored.

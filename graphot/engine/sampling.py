@@ -73,7 +73,7 @@ def _likely(
             break
         ceiling = peak - HUGE / 2
     if ceiling < math.inf:
-        price(part, work)
+        price(part.bundles, work.weight, work.cost)
     return alive
 
 

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from graphot.gen.machine import FstBuilder, Machine
 from graphot.gen.operators import editing
-from graphot.gen.stages import Stage, blaming, composed
+from graphot.gen.stages import Stage, blaming, composed, fused
 from graphot.gen.sub_gen import SubGen
 from graphot.model.spec import Spec
 from graphot.model.symbols import EDGE, MORPHEME_ROLES, ROOT_SIGN, Symbol, mentions
@@ -18,9 +18,10 @@ class Cascade:
     def __init__(self, spec: Spec, seeds: dict[int, set[Symbol]], effort: int) -> None:
         self.spec, self.seeds, self.effort, self.builder = spec, seeds, effort, FstBuilder(spec.levels)
         self.base = min(seeds)
-        self.steps, self.constraints = cache(self._steps), cache(self._constraints)
+        self.steps, self.judges, self.constraints = cache(self._steps), cache(self._judges), cache(self._constraints)
         self.alphabet, self.between = cache(self._alphabet), cache(self._between)
-        self.into, self.sub_gen = cache(self._into), cache(partial(SubGen, spec, builder=self.builder))
+        self.apart, self.into = cache(self._apart), cache(self._into)
+        self.sub_gen = cache(partial(SubGen, spec, builder=self.builder))
 
     def _alphabet(self, level: int) -> tuple[Symbol, ...]:
         made = self.steps(level)[-1].machine if level > self.base else None
@@ -31,7 +32,7 @@ class Cascade:
         if sub_gen.above.kind == "segments" and self._needs_roots(level, alphabet):
             stages.append(Stage(level, roots := editing.find_roots(sub_gen, alphabet)))
             alphabet = roots.alphabet()
-        for step in self.spec.gens[level - 1]:
+        for step in (part for whole in self.spec.gens[level - 1] for part in whole.parts()):
             with blaming(step.place):
                 machine = step.build(sub_gen, alphabet)
             stages.append(Stage(level, machine, step.place, step.word_by_word, refusal=step.refusal))
@@ -58,38 +59,36 @@ class Cascade:
     def copier(self, alphabet: Sequence[Symbol]) -> Machine:
         return self.builder.explore(0, lambda _: [((symbol,), (symbol,), [], 0) for symbol in (*alphabet, EDGE)])
 
-    def _constraints(self, level: int) -> list[Stage]:
-        """The level's own constraints; those that depend on length come last."""
+    def _judges(self, level: int) -> list[Stage]:
+        """A stage for each of the level's own constraints; those that depend on length come last."""
         sub_gen, alphabet = self.sub_gen(level), self.alphabet(level)
         stages = [stage for c in sub_gen.constraints if c.test for stage in c.test.build(c, sub_gen, alphabet)]
-        return self._fused([stage for stage in stages if not stage.fitted_to]) + [s for s in stages if s.fitted_to]
+        judges = (stage._replace(judges=True) for stage in stages)
+        return sorted(judges, key=lambda stage: stage.machine is None)
 
-    def _into(self, level: int) -> list[Stage]:
-        """The sub-GEN into a level, and then the level's constraints."""
-        sub_gen, stages = self.sub_gen(level), self.steps(level) + self.constraints(level)
+    def _constraints(self, level: int) -> list[Stage]:
+        return fused(self.judges(level), self.effort)
+
+    def _apart(self, level: int) -> list[Stage]:
+        """The sub-GEN into a level, and then the level's constraints, with no more composed than must be."""
+        return self.rebuilt(level, self.steps(level) + self.judges(level))
+
+    def rebuilt(self, level: int, stages: list[Stage]) -> list[Stage]:
+        """Stages into a level, with the marks of the constraints that are made from those of others."""
+        sub_gen = self.sub_gen(level)
         for constraint in sub_gen.constraints:
             if constraint.test:
                 stages = constraint.test.rebuild(constraint, sub_gen, stages)
         return stages
 
+    def _into(self, level: int) -> list[Stage]:
+        stages = self.apart(level)
+        return [s for s in stages if not s.judges] + fused((s for s in stages if s.judges), self.effort)
+
     def _between(self, top: int, bottom: int) -> list[Stage]:
-        return self._fused([stage for level in range(top + 1, bottom + 1) for stage in self.into(level)])
+        return fused((stage for level in range(top + 1, bottom + 1) for stage in self.into(level)), self.effort)
 
     def transducer(self, level: int) -> Machine:
         """The whole sub-GEN into a level."""
         with blaming(self.steps(level)[0].place):
             return composed(self.steps(level))
-
-    def _fused(self, stages: list[Stage]) -> list[Stage]:
-        """Compose neighbours in advance, as long as the result is sure to be small."""
-        fused: list[Stage] = []
-        for stage in stages:
-            left, right = fused[-1].machine if fused else None, stage.machine
-            if left is not None and right is not None:
-                simple = fused[-1].word_by_word and (stage.word_by_word or right.states <= 2)
-                if simple or (not fused[-1].word_by_word and left.most_arcs(right) <= self.effort):
-                    with blaming(stage.place):
-                        fused[-1] = stage._replace(machine=composed([fused[-1], stage]), word_by_word=simple)
-                    continue
-            fused.append(stage)
-        return fused

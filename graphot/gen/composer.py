@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
-from typing import cast
 
 from graphot.engine.lattice import CycleError, Lattice
+from graphot.engine.product import INPUT, SOURCE, TARGET
 from graphot.engine.tags import Note
 from graphot.gen.cascade import Cascade
-from graphot.gen.machine import INPUT, SOURCE, TARGET, Machine, Move
+from graphot.gen.machine import Machine, Move
 from graphot.gen.stages import Stage, blaming
 from graphot.model.data import Request
 from graphot.model.errors import LimitError, NoPathError
@@ -251,7 +251,7 @@ class Composer:
 
     def _transducer(self, stage: Stage, machine: Machine) -> Machine:
         try:
-            return stage.fitted_to(machine) if stage.fitted_to else cast(Machine, stage.machine)
+            return stage.transducer(machine)
         except CycleError:
             raise self._unbounded(machine) from None
 

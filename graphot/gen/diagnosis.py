@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from graphot.engine.product import INPUT
 from graphot.gen.composer import Composer
-from graphot.gen.machine import INPUT, Machine, Move
+from graphot.gen.machine import Machine, Move
 from graphot.model.data import Request
 from graphot.model.errors import NoPathError
 from graphot.model.symbols import EDGE

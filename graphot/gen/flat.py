@@ -66,6 +66,9 @@ class FlatCompiler:
                 raise error
         return rows or []
 
+    def candidates(self, request: Request) -> Lattice:
+        return self.lattice(request)
+
     def lattice(self, request: Request) -> Lattice:
         rows = np.array(self.rows(request))
         tags = self._marks.taken(rows)

@@ -18,6 +18,7 @@ import pynini
 
 from graphot.engine.lattice import Lattice
 from graphot.engine.openfst import read_states, write_states
+from graphot.engine.product import END, INPUT, OUTPUT, SOURCE, TARGET, Transducer
 from graphot.engine.ragged import Ragged
 from graphot.engine.tags import FormSymbol, Legend, Tag
 from graphot.model import limits
@@ -29,8 +30,6 @@ State = TypeVar("State", bound=Hashable)
 Move = tuple[Sequence[Symbol], Sequence[Symbol], Sequence[Tag], Any]
 """What a transducer reads, writes and tags on its way to another state."""
 
-SOURCE, INPUT, OUTPUT, TARGET = range(4)
-END = 1
 _SCALE = 1 << 26
 _ARC_BYTES = 24
 _COUNTS = struct.Struct("<qqq")
@@ -116,11 +115,9 @@ class FstBuilder:
 
 
 @dataclass(frozen=True, eq=False)
-class Machine:
-    """A row of `arcs` is (source, input, output, target). It starts in state 0 and ends after an END arc."""
+class Machine(Transducer):
+    """A transducer with the symbols and the legend that its numbers stand for."""
 
-    arcs: np.ndarray
-    tags: Ragged
     builder: FstBuilder
 
     def __len__(self) -> int:
@@ -228,10 +225,14 @@ class Machine:
         rows = lattice.tags.rows()
         return [tuple(symbols[label] for arc in path for label in rows[arc]) for path in islice(lattice.paths(), most)]
 
+    def writes(self, counting: SymbolClass) -> np.ndarray:
+        """Whether each arc writes a symbol of a class."""
+        counted = np.array([symbol != EDGE and symbol in counting for symbol in self.builder.labels.symbols])
+        return counted[self.arcs[:, OUTPUT]]
+
     def lengths(self, counting: SymbolClass) -> range:
         """From the fewest to the most symbols of a class that a form has."""
-        counted = np.array([symbol != EDGE and symbol in counting for symbol in self.builder.labels.symbols])
-        lattice = self._written(counted[self.arcs[:, OUTPUT]])
+        lattice = self._written(self.writes(counting))
         fewest, most = [0] + [len(self)] * lattice.final, [0] * (lattice.final + 1)
         for source, target, size in np.column_stack([lattice.sources, lattice.targets, lattice.tags.sizes()]).tolist():
             fewest[target] = min(fewest[target], fewest[source] + size)

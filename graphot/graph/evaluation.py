@@ -17,6 +17,7 @@ from graphot.engine.outputs import SAME, Outputs, letters_in, spelling
 from graphot.engine.packing import Pack
 from graphot.engine.ragged import Ragged
 from graphot.engine.ranking import Ranking
+from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.paths import Path, read_paths
 from graphot.graph.speech import Speech, tally
 from graphot.graph.tableau import Chances, Tableau
@@ -60,7 +61,7 @@ class Evaluation:
     the best paths of the likeliest. Probabilities are exact without noise, and otherwise come from draws.
     """
 
-    lattice: Lattice
+    source: Lattice | Unbuilt
     ranking: Ranking
     levels: tuple[Level, ...]
     answer: int = -1
@@ -70,6 +71,30 @@ class Evaluation:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "answer", self.answer % len(self.levels))
+
+    @cached_property
+    def lattice(self) -> Lattice:
+        """All candidates. Of very many, only what needs them all asks for this."""
+        return self.source.whole()
+
+    def front(self, count: int) -> Lattice:
+        """A part of the lattice that holds at least the `count` best paths, and all that tie with those.
+
+        >>> graphot.load("devoicing").evaluate("bid").front(2).count() >= 2
+        True
+        """
+        if count > max(self._fronts, default=0):
+            self._fronts[count] = self.source.front(self.ranking, count)
+        return self._fronts[max(self._fronts)]
+
+    @cached_property
+    def _fronts(self) -> dict[int, Lattice]:
+        return {}
+
+    @cached_property
+    def _possible(self) -> Lattice:
+        """The part that holds all that she might say without noise."""
+        return self.lattice if self.ranking.maxent else self.front(1)
 
     @property
     def adds_up(self) -> bool:
@@ -85,7 +110,7 @@ class Evaluation:
 
     @cached_property
     def _cheapest(self) -> Lattice:
-        return self.ranking.winners(self.lattice)
+        return self.ranking.winners(self.front(1))
 
     @cached_property
     def _cheapest_path(self) -> Path:
@@ -130,10 +155,10 @@ class Evaluation:
         if self.ranking.noise:
             counts = tally(self._drawn, self.levels[level])
             return Distribution({form: count / self.draws for form, count in counts.most_common(most)})
-        pack, local = self.ranking.packed(self.lattice, level)
+        pack, local = self.ranking.packed(self._possible, level)
         outputs = Outputs(pack, 0, local)
         found, proven = outputs.likeliest(most, RARE * math.exp(-outputs.log_mass))
-        letters, spell = list(map(Symbol, self.lattice.legend.letters)), self.levels[level].spell
+        letters, spell = list(map(Symbol, self.source.legend.letters)), self.levels[level].spell
         return Distribution({spell([letters[number] for number in form]): chance for form, chance in found}, proven)
 
     @cached_property
@@ -142,7 +167,7 @@ class Evaluation:
 
     @cached_property
     def _log_mass(self) -> float:
-        pack, local = self.ranking.packed(self.lattice)
+        pack, local = self.ranking.packed(self._possible)
         return Outputs(pack, 0, local).log_mass
 
     @cached_property
@@ -162,7 +187,7 @@ class Evaluation:
             said, letters = part._said(level), self.lattice.legend.spell(level, self.levels[level].symbols(form))
             if (lattice := spelling(part.lattice, said, letters)) is None:
                 return None
-            part = replace(part, lattice=lattice, open_ended=part.open_ended and level != self.answer)
+            part = replace(part, source=lattice, open_ended=part.open_ended and level != self.answer)
         return part
 
     def probability(self, forms: Mapping[int, str]) -> float:
@@ -178,7 +203,7 @@ class Evaluation:
             return (
                 sum(n for path, n in self._drawn if all(path.form_on(on) == form for on, form in wanted)) / self.draws
             )
-        part = self.having(forms)
+        part = (self if self.ranking.maxent else replace(self, source=self._possible)).having(forms)
         return 0.0 if part is None else self.probability_of(part._cheapest_path, part._log_mass)
 
     def probability_of(self, path: Path, log_mass: float = 0.0) -> float:
@@ -199,7 +224,7 @@ class Evaluation:
     @cached_property
     def candidates(self) -> int:
         """The number of paths."""
-        return self.lattice.count()
+        return self.source.count()
 
     @cached_property
     def ties(self) -> int:
@@ -218,7 +243,8 @@ class Evaluation:
         >>> [path.forms[-1] for path in evaluation.best(3)]
         ['bit', 'pit', 'bid']
         """
-        return list(read_paths(self.lattice, islice(best_first(self.lattice, self.ranking), count), self.levels))
+        front = self.front(max(count, 1))
+        return list(read_paths(front, islice(best_first(front, self.ranking), count), self.levels))
 
     def contestants(self, count: int) -> list[Path]:
         """The `best` paths or, where paths add up, the best path of each of the likeliest outputs.

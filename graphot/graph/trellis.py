@@ -49,10 +49,12 @@ def trellis_for(
     if best < 1:
         raise SettingsError(f"A trellis holds at least the one best path, so best cannot be {best}.")
     limits.check_count("best", best)
-    lattice, few = evaluation.lattice, evaluation.candidates <= limit
+    few = evaluation.candidates <= limit
+    lattice = evaluation.lattice if few else evaluation.front(best)
     trellis = nx.DiGraph(**_description(evaluation), complete=True, listed=compiler is None)
     builder = _TrellisBuilder(evaluation.levels)
-    if compiler and request.given[0][0] == request.top and builder.grow(compiler, request, lattice, limit):
+    growable = lattice is evaluation.source or few
+    if compiler and growable and request.given[0][0] == request.top and builder.grow(compiler, request, lattice, limit):
         return builder.write(trellis)
     trellis.graph["complete"], builder = few, _TrellisBuilder(evaluation.levels, compiler is None)
     builder.add_paths(lattice, lattice.paths() if few else islice(best_first(lattice, evaluation.ranking), best))

@@ -6,15 +6,15 @@ variation). Where the data do not vary, that is her error.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import NamedTuple
 
 import numpy as np
 
 from graphot.compiled.data import Agenda
+from graphot.engine.deferred import Lattices, lattice_for
 from graphot.engine.elimination import Workspace
 from graphot.engine.outputs import SAME, Letters, Outputs
-from graphot.engine.packing import Pack
 from graphot.engine.ragged import offsets
 from graphot.engine.ranking import Ranking
 
@@ -81,14 +81,26 @@ class Questions(NamedTuple):
         return float(weights @ self._distances(ask(draws) / np.maximum(draws, 1).repeat(sizes)))
 
 
-def likeliest_answers(pack: Pack, agenda: Agenda, ranking: Ranking, by_best_path: np.ndarray) -> np.ndarray:
-    """Under MaxEnt, whether each datum has the likeliest output, given whether it has that of the best path."""
-    right, work, winners = by_best_path.copy(), Workspace.sized_for(pack), dict[int, list[Letters] | None]()
+def likeliest_answers(
+    source: Lattices,
+    work: Workspace,
+    agenda: Agenda,
+    ranking: Ranking,
+    by_best_path: np.ndarray,
+    sure: Container[int] = (),
+) -> np.ndarray:
+    """Under MaxEnt, whether each datum has the likeliest output, given whether it has that of the best path.
+
+    For some data the caller may be `sure` that those are the same.
+    """
+    right, records, winners = by_best_path.copy(), ranking.records(), dict[int, list[Letters] | None]()
     for row, (_, first, end, answer, informed) in enumerate(agenda.table[: len(right), 0].tolist()):
-        if end - first != 1 or informed:
+        if end - first != 1 or informed or row in sure:
             continue
         if (lattice := int(agenda.readings["lattice"][first])) not in winners:
-            winners[lattice] = _winners(Outputs(pack, lattice, ranking, work))
+            winners[lattice] = _winners(
+                Outputs(*lattice_for(source, lattice, records, ranking.rule, work), ranking, work)
+            )
         if winners[lattice] is not None:
             right[row] = winners[lattice] == [tuple(agenda.form(answer).tolist())]
     return right

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from graphot.compiled.data import Agenda
+from graphot.engine.deferred import Deferred, Lattices, check_room, opened
 from graphot.engine.elimination import Workspace
 from graphot.engine.noise import generator, stream
 from graphot.engine.packing import Pack
@@ -56,6 +57,7 @@ class Trainer:
     settings: Settings
     inherited: np.ndarray | None = None
     phase: int = 0
+    deferred: Deferred | None = None
 
     @cached_property
     def plan(self) -> LoopSettings:
@@ -99,7 +101,7 @@ class Trainer:
     def teach(self, numbers: Sequence[int], memory: np.ndarray | None = None) -> Batch:
         """These learners, each with the arcs of her parses in place of their paths. Each has her own random stream,
         so it makes no difference who is taught where. Another thread can watch and stop them through `memory`."""
-        settings, work, start = self.settings, Workspace.sized_for(self.pack), self.start.records()
+        settings, (source, work), start = self.settings, opened(self.pack, self.deferred), self.start.records()
         count, moments = len(self.counts) - self.held_out, self.moments
         longest = int(np.diff(self.pack.extents["state"])[self.agenda.table["parse"][:count, 0]].max())
         learners = []
@@ -116,15 +118,16 @@ class Trainer:
                 moments, curve, snapshots, np.empty(2), np.full((count, longest), -1, np.int32), np.zeros(count, bool)
             )
             rng = stream(settings.seed, self.phase, number)
-            knows = learn(self.pack, self.agenda, self.cumulative, self.start.fixed, state, self.plan, log, work, rng)
+            knows = learn(source, self.agenda, self.cumulative, self.start.fixed, state, self.plan, log, work, rng)
             if settings.average and not knows:
-                self._average(state, log, work, rng)
-            distances = [self._distance(kind, state, log, work, rng) for kind in (TRAINING, HELD_OUT)]
+                self._average(source, state, log, work, rng)
+            distances = [self._distance(kind, source, state, log, work, rng) for kind in (TRAINING, HELD_OUT)]
+            check_room(source)
             if state.memory["stop"][0]:
                 break
             values, produced = state.constraints["value"].copy(), log.produced
             if settings.maxent:
-                produced = likeliest_answers(self.pack, self.agenda, replace(self.start, values=values), produced)
+                produced = likeliest_answers(source, work, self.agenda, replace(self.start, values=values), produced)
             steps, error = int(state.memory["steps"][0]), float(log.errors[TRAINING])
             judged = error if (distance := distances[TRAINING]) is None else distance
             reached = np.searchsorted(moments, steps) + 1
@@ -144,7 +147,9 @@ class Trainer:
             learners.append((learner, log.parses))
         return learners
 
-    def _distance(self, kind: int, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray) -> float | None:
+    def _distance(
+        self, kind: int, source: Lattices, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray
+    ) -> float | None:
         """On the training or the held-out data."""
         if (questions := self.questions[kind]) is None:
             return None
@@ -155,14 +160,14 @@ class Trainer:
 
         def ask(draws: np.ndarray) -> np.ndarray:
             counts, (tasks, starts, *_) = np.zeros(len(questions.tasks)), questions
-            count_answers(self.pack, self.agenda, tasks, starts, draws, state, self.plan, work, rng, counts)
+            count_answers(source, self.agenda, tasks, starts, draws, state, self.plan, work, rng, counts)
             return counts
 
         return questions.sampled_distance(ask, self.settings.tests, generator(int(rng[0])))
 
-    def _average(self, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray) -> None:
+    def _average(self, source: Lattices, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray) -> None:
         """She keeps the mean of her recent values, which the last few data cannot sway, and is tested again."""
         recent = log.moments >= (1 - self.settings.average) * self.settings.steps
         state.constraints["value"] = log.snapshots[recent].mean(axis=0)
         end = log._replace(moments=log.moments[-1:], curve=np.empty((1, 2)), snapshots=log.snapshots[-1:])
-        learn(self.pack, self.agenda, self.cumulative, self.start.fixed, state, self.plan, end, work, rng)
+        learn(source, self.agenda, self.cumulative, self.start.fixed, state, self.plan, end, work, rng)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphot.compiled.data import Agenda
+from graphot.engine.deferred import Lattices, fetch, latest, stored
 from graphot.engine.elimination import OT, DecisionRule, Workspace, lattice_in
 from graphot.engine.jit import inlined, kernel, pasted, routine
 from graphot.engine.noise import gaussian, uniform
-from graphot.engine.packing import Pack
 from graphot.engine.sampling import choose, distribute, mean_marks, spells
 from graphot.learning.updates import UpdateRule, update
 from graphot.model.settings import ORDERS, PARSINGS
@@ -87,12 +87,13 @@ def _disturb(columns: np.ndarray, learner: LearnerState, noise: float, rng: np.n
 
 @inlined
 def _draw_in_place(
-    pack: Pack, lattice: int, learner: LearnerState, draw: Draw, work: Workspace, rng: np.ndarray
+    source: Lattices, lattice: int, learner: LearnerState, draw: Draw, work: Workspace, rng: np.ndarray
 ) -> float:
     """Leave one path in `work.alive`, and return the log of the number that tied."""
-    part = lattice_in(pack, lattice)
-    _disturb(part.columns, learner, draw.noise, rng)
-    alive, mass = distribute(pack, lattice, learner.constraints, draw.rule, draw.temperature, work)
+    _disturb(lattice_in(stored(source), lattice).columns, learner, draw.noise, rng)
+    pack, number = fetch(source, lattice, learner.constraints, draw.rule, draw.temperature, work)
+    part = lattice_in(pack, number)
+    alive, mass = distribute(pack, number, learner.constraints, draw.rule, draw.temperature, work)
     if draw.averages:
         mean_marks(part, alive, work)
         for column in range(len(part.columns)):
@@ -104,15 +105,16 @@ def _draw_in_place(
 
 
 @routine
-def _draw(pack: Pack, lattice: int, learner: LearnerState, draw: Draw, work: Workspace, rng: np.ndarray) -> float:
+def _draw(source: Lattices, lattice: int, learner: LearnerState, draw: Draw, work: Workspace, rng: np.ndarray) -> float:
     """Only the commonest draw is worth a copy of the code; all others share this one."""
-    return _draw_in_place(pack, lattice, learner, draw, work, rng)
+    return _draw_in_place(source, lattice, learner, draw, work, rng)
 
 
 @inlined
-def _spells(pack: Pack, agenda: Agenda, form: int, learner: LearnerState, work: Workspace) -> bool:
+def _spells(source: Lattices, agenda: Agenda, form: int, learner: LearnerState, work: Workspace) -> bool:
     symbols = agenda.forms[agenda.form_starts[form] : agenda.form_starts[form + 1]]
-    return spells(pack, learner.memory[0].lattice, work.alive, learner.memory[0].length, symbols)
+    pack, number = latest(source, learner.memory[0].lattice)
+    return spells(pack, number, work.alive, learner.memory[0].length, symbols)
 
 
 @inlined
@@ -126,9 +128,10 @@ def _count(learner: LearnerState, index: int, own: float, target: float) -> None
 
 
 @routine
-def _tally(pack: Pack, path: np.ndarray, learner: LearnerState, own: float) -> None:
+def _tally(source: Lattices, path: np.ndarray, learner: LearnerState, own: float) -> None:
     """Count the marks of the last path drawn, as the learner's own (1) or as the target's (0)."""
-    part = lattice_in(pack, learner.memory[0].lattice)
+    pack, number = latest(source, learner.memory[0].lattice)
+    part = lattice_in(pack, number)
     for step in range(learner.memory[0].length):
         index = part.arcs[path[step]].bundle
         while index:
@@ -148,7 +151,7 @@ def _forget(learner: LearnerState) -> None:
 
 @pasted
 def _comprehend(
-    pack: Pack,
+    source: Lattices,
     agenda: Agenda,
     task: Any,
     learner: LearnerState,
@@ -158,18 +161,18 @@ def _comprehend(
     rng: np.ndarray,
 ) -> int:
     """Parse an overt form, take the parse as the target, and return the reading that it has."""
-    _draw(pack, task.parse, learner, draw, work, rng)
-    _tally(pack, work.alive, learner, 0.0)
+    _draw(source, task.parse, learner, draw, work, rng)
+    _tally(source, work.alive, learner, 0.0)
     learner.memory[0].clock += plan.parsing != RIP
     reading = task.first
-    while not _spells(pack, agenda, agenda.readings[reading].form, learner, work):
+    while not _spells(source, agenda, agenda.readings[reading].form, learner, work):
         reading += 1
     return reading
 
 
 @pasted
 def _begin(
-    pack: Pack,
+    source: Lattices,
     agenda: Agenda,
     task: Any,
     learner: LearnerState,
@@ -183,7 +186,7 @@ def _begin(
     learner.memory[0].clock += 1
     if task.end - task.first == 1:
         return agenda.readings[task.first].lattice
-    return agenda.readings[_comprehend(pack, agenda, task, learner, plan, draw, work, rng)].lattice
+    return agenda.readings[_comprehend(source, agenda, task, learner, plan, draw, work, rng)].lattice
 
 
 @inlined
@@ -195,7 +198,13 @@ def _note_heights(columns: np.ndarray, learner: LearnerState, by_values: bool) -
 
 @pasted
 def _parse(
-    pack: Pack, agenda: Agenda, task: Any, learner: LearnerState, plan: LoopSettings, work: Workspace, rng: np.ndarray
+    source: Lattices,
+    agenda: Agenda,
+    task: Any,
+    learner: LearnerState,
+    plan: LoopSettings,
+    work: Workspace,
+    rng: np.ndarray,
 ) -> bool:
     """Count the target's marks; false if none is found."""
     memory = learner.memory[0]
@@ -207,29 +216,35 @@ def _parse(
             draw = Draw(DecisionRule(decision, strata, heat), 0.0, 0.0, True)
         else:
             draw = Draw(plan.usual.rule, 0.0, max(heat, 1e-6), True)
-        _draw(pack, task.parse, learner, draw, work, rng)
+        _draw(source, task.parse, learner, draw, work, rng)
         return True
     expected = plan.parsing == EIP and not task.informed
     for tries in range(1, EIP_TRIES + 1):
         memory.clock += plan.parsing != RIP
         # Without noise, a draw among the parses is exactly what further tries would come to.
         expected &= tries < EIP_TRIES or plan.usual.noise > 0
-        _draw(pack, memory.lattice if expected else task.parse, learner, plan.usual, work, rng)
-        if not expected or _spells(pack, agenda, task.answer, learner, work):
-            _tally(pack, work.alive, learner, 0.0)
+        _draw(source, memory.lattice if expected else task.parse, learner, plan.usual, work, rng)
+        if not expected or _spells(source, agenda, task.answer, learner, work):
+            _tally(source, work.alive, learner, 0.0)
             return True
     return False
 
 
 @pasted
 def _correct(
-    pack: Pack, agenda: Agenda, task: Any, learner: LearnerState, plan: LoopSettings, work: Workspace, rng: np.ndarray
+    source: Lattices,
+    agenda: Agenda,
+    task: Any,
+    learner: LearnerState,
+    plan: LoopSettings,
+    work: Workspace,
+    rng: np.ndarray,
 ) -> bool:
     """Count the marks of the path just drawn and of its target, and note which constraints are higher."""
-    columns = lattice_in(pack, learner.memory[0].lattice).columns
-    _tally(pack, work.alive, learner, 1.0)
+    columns = lattice_in(stored(source), learner.memory[0].lattice).columns
+    _tally(source, work.alive, learner, 1.0)
     _note_heights(columns, learner, plan.order == BY_VALUES)
-    if task.end - task.first == 1 and not _parse(pack, agenda, task, learner, plan, work, rng):
+    if task.end - task.first == 1 and not _parse(source, agenda, task, learner, plan, work, rng):
         return False
     if plan.order == BY_PARSE:
         _disturb(columns, learner, plan.usual.noise, rng)
@@ -249,7 +264,7 @@ def _pick(cumulative: np.ndarray, rng: np.ndarray) -> int:
 
 @routine
 def _is_right(
-    pack: Pack,
+    source: Lattices,
     agenda: Agenda,
     task: Any,
     learner: LearnerState,
@@ -262,16 +277,16 @@ def _is_right(
     if task.first == task.end:
         return False
     draw = plan.best if strict else plan.usual
-    ties = _draw(pack, _begin(pack, agenda, task, learner, plan, draw, work, rng), learner, draw, work, rng)
-    right = _spells(pack, agenda, task.answer, learner, work)
+    ties = _draw(source, _begin(source, agenda, task, learner, plan, draw, work, rng), learner, draw, work, rng)
+    right = _spells(source, agenda, task.answer, learner, work)
     if right and strict and ties > 0 and task.end - task.first == 1 and not task.informed:
-        return _draw(pack, task.parse, learner, draw, work, rng) > ties - 1e-9
+        return _draw(source, task.parse, learner, draw, work, rng) > ties - 1e-9
     return right
 
 
 @pasted
 def _error(
-    pack: Pack,
+    source: Lattices,
     agenda: Agenda,
     cumulative: np.ndarray,
     learner: LearnerState,
@@ -284,7 +299,7 @@ def _error(
     wrong, ways = 0, agenda.table.shape[1]
     for test in range(plan.tests):
         wrong += not _is_right(
-            pack, agenda, agenda.table[_pick(cumulative, rng), test % ways], learner, plan, np.bool_(False), work, rng
+            source, agenda, agenda.table[_pick(cumulative, rng), test % ways], learner, plan, np.bool_(False), work, rng
         )
         if learner.memory[0].stop:
             break
@@ -293,18 +308,24 @@ def _error(
 
 @pasted
 def _knows_all(
-    pack: Pack, agenda: Agenda, count: int, learner: LearnerState, plan: LoopSettings, work: Workspace, rng: np.ndarray
+    source: Lattices,
+    agenda: Agenda,
+    count: int,
+    learner: LearnerState,
+    plan: LoopSettings,
+    work: Workspace,
+    rng: np.ndarray,
 ) -> bool:
     for datum in range(count):
         for way in range(agenda.table.shape[1]):
-            if not _is_right(pack, agenda, agenda.table[datum, way], learner, plan, np.bool_(True), work, rng):
+            if not _is_right(source, agenda, agenda.table[datum, way], learner, plan, np.bool_(True), work, rng):
                 return False
     return True
 
 
 @kernel
 def learn(
-    pack: Pack,
+    source: Lattices,
     agenda: Agenda,
     cumulative: np.ndarray,
     fixed: np.ndarray,
@@ -326,31 +347,31 @@ def learn(
             datum = _pick(cumulative[TRAINING], rng)
             for way in range(tasks.shape[1]):
                 task = tasks[datum, way]
-                lattice = _begin(pack, agenda, task, learner, plan, plan.usual, work, rng)
+                lattice = _begin(source, agenda, task, learner, plan, plan.usual, work, rng)
                 # With a constant in it, this copy of the code has no branch for averaging.
                 usual = Draw(plan.usual.rule, plan.usual.noise, plan.usual.temperature, False)
-                _draw_in_place(pack, lattice, learner, usual, work, rng)
-                right = _spells(pack, agenda, task.answer, learner, work)
+                _draw_in_place(source, lattice, learner, usual, work, rng)
+                right = _spells(source, agenda, task.answer, learner, work)
                 wrong, tried = wrong + (not right), tried + 1
                 whole = plan.compare_paths or task.informed or task.end - task.first > 1
-                if (not right or whole) and _correct(pack, agenda, task, learner, plan, work, rng):
+                if (not right or whole) and _correct(source, agenda, task, learner, plan, work, rng):
                     step = UpdateRule(rule, plasticity, by_marks, share_by_marks, leak)
                     update(learner.constraints, learner.touched[: memory.touched], fixed, step, right, rng)
             memory.steps += 1
             if plan.check and memory.steps % plan.check == 0:
-                knows = _knows_all(pack, agenda, count, learner, plan, work, rng)
+                knows = _knows_all(source, agenda, count, learner, plan, work, rng)
         log.curve[moment, TRAINING] = wrong / tried if tried else math.nan
         last = knows or moment == len(log.moments) - 1
         for kind in range(TRAINING if last else HELD_OUT, HELD_OUT + 1):
-            log.errors[kind] = _error(pack, agenda, cumulative[kind], learner, plan, work, rng)
+            log.errors[kind] = _error(source, agenda, cumulative[kind], learner, plan, work, rng)
         log.curve[moment, HELD_OUT] = log.errors[HELD_OUT]
         for index in range(log.snapshots.shape[1]):
             log.snapshots[moment, index] = learner.constraints[index].value
         if last:
             break
     for datum in range(0 if memory.stop else count):
-        log.produced[datum] = _is_right(pack, agenda, tasks[datum, 0], learner, plan, np.bool_(True), work, rng)
-        _draw(pack, tasks[datum, 0].parse, learner, plan.best, work, rng)
+        log.produced[datum] = _is_right(source, agenda, tasks[datum, 0], learner, plan, np.bool_(True), work, rng)
+        _draw(source, tasks[datum, 0].parse, learner, plan.best, work, rng)
         for step_number in range(memory.length):
             log.parses[datum, step_number] = work.alive[step_number]
     return knows
@@ -358,7 +379,7 @@ def learn(
 
 @kernel
 def count_answers(
-    pack: Pack,
+    source: Lattices,
     agenda: Agenda,
     tasks: np.ndarray,
     starts: np.ndarray,
@@ -373,9 +394,9 @@ def count_answers(
     for question in range(len(draws)):
         first = tasks[starts[question]]
         for _ in range(draws[question] if first.first < first.end else 0):
-            lattice = _begin(pack, agenda, first, learner, plan, plan.usual, work, rng)
-            _draw(pack, lattice, learner, plan.usual, work, rng)
+            lattice = _begin(source, agenda, first, learner, plan, plan.usual, work, rng)
+            _draw(source, lattice, learner, plan.usual, work, rng)
             for task in range(starts[question], starts[question + 1]):
-                counts[task] += _spells(pack, agenda, tasks[task].answer, learner, work)
+                counts[task] += _spells(source, agenda, tasks[task].answer, learner, work)
             if learner.memory[0].stop:
                 return

@@ -54,7 +54,7 @@ def prepare(
         grammar, tested = grammar.using(seen), (*tested, *held)
     apart = (after.grammar.written.apart if after else {}) | constraints_apart(grammar.written, settings)
     grammar = grammar.changed(apart=apart, further_inputs=inputs_of(tested))
-    compiled = grammar.compiled_data(settings.direction, tested)
+    compiled = grammar.compiled_data(settings.direction, tested, settings.maxent)
     homes = dict(compiled.homes)
     homes |= {name: home for name, home in (after.homes() if after else {}).items() if name not in homes}
     homes = {name: home for name, home in homes.items() if name not in apart}

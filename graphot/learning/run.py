@@ -83,10 +83,14 @@ class RunRecord:
 
     def compiled_data(self) -> CompiledData:
         """A stored grammar may be read in another way than it was trained in, and then its values do not fit it."""
-        compiled = self.grammar.compiled_data(self.settings.direction, self.result.test)
+        compiled = self._compiled()
         if tuple(compiled.homes) != self.result.start.names[: len(compiled.homes)]:
             raise SettingsError("This version of graphot gives the run's grammar other constraints. Start a new run.")
         return compiled
+
+    def _compiled(self) -> CompiledData:
+        draws_all = self.settings.maxent and self.result.kind == "learn"
+        return self.grammar.compiled_data(self.settings.direction, self.result.test, draws_all)
 
     def check_version(self) -> None:
         if self.version not in (None, now := version("graphot")):
@@ -132,6 +136,7 @@ class RunRecord:
             self.settings,
             self._inherited(),
             self._phase,
+            compiled.deferred,
         )
         batches = population(trainer, compiled, self.grammar.levels, numbers, jobs, scheduler, progress)
         try:
@@ -152,7 +157,7 @@ class RunRecord:
     def homes(self) -> dict[str, Home]:
         """Where each constraint gives its marks, also one that only an earlier phase met."""
         earlier = self.parent.homes() if self.parent else {}
-        known = earlier | self.grammar.compiled_data(self.settings.direction, self.result.test).homes
+        known = earlier | self._compiled().homes
         return {name: known.get(name, Home(0, False)) for name in self.result.start.names}
 
     def _inherited(self) -> np.ndarray | None:

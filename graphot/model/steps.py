@@ -49,6 +49,10 @@ class Step(ABC):
     def build(self, sub_gen: Any, alphabet: Sequence[Symbol]) -> Any:
         """Its transducer, a `Machine` that reads these symbols, as a part of a `SubGen`."""
 
+    def parts(self) -> tuple[Step, ...]:
+        """The steps whose transducers are built for it, and applied one after another."""
+        return (self,)
+
     @property
     def size(self) -> int:
         """The number of changes that its lines were expanded into."""

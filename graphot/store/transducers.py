@@ -10,8 +10,9 @@ from typing import Any
 
 import pynini
 
+from graphot.engine.product import END, OUTPUT, TARGET
 from graphot.engine.tags import Mark
-from graphot.gen.machine import END, OUTPUT, TARGET, Machine
+from graphot.gen.machine import Machine
 from graphot.model.symbols import Symbol
 
 Described = dict[str, Any]

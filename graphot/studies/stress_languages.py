@@ -54,6 +54,8 @@ class Languages:
         numbers, levels = range(1, settings.learners + 1), self.grammar.compiled.written.levels
         for index, (compiled, counts) in enumerate(zip(self.compiled, self.counts, strict=True)):
             # A phase of its own gives each language its own random streams.
-            trainer = Trainer(compiled.pack, compiled.agenda, counts, 0, start, settings, phase=index)
+            trainer = Trainer(
+                compiled.pack, compiled.agenda, counts, 0, start, settings, phase=index, deferred=compiled.deferred
+            )
             batches = population(trainer, compiled, levels, numbers, jobs, scheduler)
             yield float(np.mean([learner.success for batch in batches for learner in batch]))

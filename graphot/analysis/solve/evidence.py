@@ -7,13 +7,10 @@ from itertools import count
 
 import numpy as np
 
-from graphot.analysis.solve.profiles import read_winners, same_profiles, span
 from graphot.compiled.cache import cached_data
 from graphot.compiled.data import MOST_READINGS, CompiledData
-from graphot.engine.elimination import Workspace
-from graphot.engine.packing import Pack
 from graphot.engine.ranking import Ranking
-from graphot.engine.sampling import optimal_arcs
+from graphot.engine.winners import Winners
 from graphot.graph.paths import Path, distinct_forms
 from graphot.learning.learner import Trainer
 from graphot.learning.population import ParseReader
@@ -24,41 +21,6 @@ from graphot.model.settings import Settings
 from graphot.model.spec import Spec
 
 MOST_STEPS = 50_000
-
-
-class Winners:
-    """The winners of a pack's lattices. Each lattice keeps those of the last ranking that it was judged by."""
-
-    def __init__(self, pack: Pack, constraints: int) -> None:
-        self.pack, self.constraints, self._work = pack, constraints, Workspace.sized_for(pack)
-        self.marks, self.ties = np.zeros(len(pack.columns), np.int32), np.zeros(len(pack.extents) - 1)
-        self.paths = np.full((len(self.ties), np.diff(pack.extents["state"]).max()), -1, np.int32)
-        self._alive, self._gaps = np.empty(len(pack.arcs), np.int32), np.zeros(constraints, np.int32)
-
-    def evaluate(self, ranking: Ranking, lattices: np.ndarray) -> None:
-        """No lattice may be listed twice."""
-        pack, starts = self.pack, np.empty(len(lattices) + 1, np.int64)
-        optimal_arcs(pack, lattices, ranking.records(), ranking.rule, self._work, starts, self._alive)
-        read_winners(pack, lattices, starts, self._alive, self._work.to_go, self.marks, self.ties, self.paths)
-
-    def violating(self, constraint: int | None) -> np.ndarray:
-        """The lattices in which a constraint has a column; for None, all."""
-        if constraint is None:
-            return np.arange(len(self.ties))
-        columns = np.flatnonzero(self.pack.columns["constraint"] == constraint)
-        return np.searchsorted(self.pack.extents["column"], columns, side="right") - 1
-
-    def profile(self, lattice: int, marks: np.ndarray | None = None) -> np.ndarray:
-        """The winner's marks, or other marks for the lattice's columns, with a place for every constraint."""
-        profile, columns = np.zeros(self.constraints, np.int32), span(self.pack, lattice)
-        profile[self.pack.columns["constraint"][columns]] = self.marks[columns] if marks is None else marks
-        return profile
-
-    def match(self, wholes: np.ndarray, parts: np.ndarray, marks: np.ndarray | None = None) -> np.ndarray:
-        """Whether each winner has the profile of the winner of a part of its lattice, or that part's `marks`."""
-        same = np.empty(len(wholes), bool)
-        same_profiles(self.pack, wholes, self.marks, parts, self.marks if marks is None else marks, self._gaps, same)
-        return same
 
 
 class Evidence:
@@ -91,7 +53,7 @@ class Evidence:
         self.parses, self.attempts = tasks["parse"][:, 0].copy(), compiled.agenda.readings["lattice"][tasks["first"]]
         self.firsts = np.searchsorted(self.owners, np.arange(len(data) + 1))
         self._answers, self._reader = tasks["answer"], ParseReader(compiled, spec.levels)
-        self.winners = Winners(compiled.pack, len(compiled.homes))
+        self.winners = Winners(compiled.pack, len(compiled.homes), compiled.deferred)
 
     @property
     def homes(self) -> Mapping[str, Home]:
@@ -142,7 +104,9 @@ class Evidence:
             settings = Settings(decision=settings.decision)
         settings = settings.changed(steps=min(settings.steps, MOST_STEPS), check=0, tests=1, criterion="error")
         counts = np.bincount(self._rows[pairs], minlength=len(self.compiled.agenda.table)).astype(float)
-        trainer = Trainer(self.compiled.pack, self.compiled.agenda, counts, 0, start, settings)
+        trainer = Trainer(
+            self.compiled.pack, self.compiled.agenda, counts, 0, start, settings, deferred=self.compiled.deferred
+        )
         for number in count(1):
             yield replace(start, values=trainer.teach([number])[0][0].values)
 

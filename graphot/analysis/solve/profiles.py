@@ -5,19 +5,14 @@ import math
 import numpy as np
 
 from graphot.analysis.solve.space import Space
-from graphot.engine.elimination import lattice_in
 from graphot.engine.jit import kernel
 from graphot.engine.packing import Pack
+from graphot.engine.winners import span
 from graphot.model.errors import LimitError
 
 
 class TooManyError(LimitError):
     """An answer is too long to work out in full."""
-
-
-def span(pack: Pack, lattice: int, part: str = "column") -> slice:
-    """Where a lattice has its columns, or another part, in the pack's arrays."""
-    return slice(*pack.extents[part][lattice : lattice + 2].tolist())
 
 
 def contending(pack: Pack, lattice: int, space: Space, most: int, sifted: float = math.inf) -> np.ndarray:
@@ -54,61 +49,3 @@ def _arc_marks(arcs: np.ndarray, bundles: np.ndarray, seats: np.ndarray, marks: 
         while index:
             marks[arc, seats[bundles[index].column]] += np.int32(bundles[index].times)
             index = bundles[index].parent
-
-
-@kernel
-def read_winners(
-    pack: Pack,
-    lattices: np.ndarray,
-    starts: np.ndarray,
-    alive: np.ndarray,
-    ways: np.ndarray,
-    marks: np.ndarray,
-    ties: np.ndarray,
-    paths: np.ndarray,
-) -> None:
-    """From the arcs of each lattice's optimal paths: how many tie, and the arcs and marks of the first.
-
-    `marks` runs beside the pack's columns; `ties` and `paths` have a row for each of its lattices.
-    """
-    for row in range(len(lattices)):
-        lattice = lattices[row]
-        part, own = lattice_in(pack, lattice), marks[pack.extents[lattice].column :]
-        for column in range(len(part.columns)):
-            own[column] = 0
-        for state in range(len(part.first_arcs)):
-            ways[state] = state == 0
-            paths[lattice, state] = -1
-        state, reached, length = 0, np.int64(0), 0
-        for arc in alive[starts[row] : starts[row + 1]]:
-            while part.first_arcs[state + 1] <= arc:
-                state += 1
-            ways[part.arcs[arc].target] += ways[state]
-            if state == reached:
-                paths[lattice, length], index = arc, part.arcs[arc].bundle
-                reached, length = np.int64(part.arcs[arc].target), length + 1
-                while index:
-                    own[part.bundles[index].column] += np.int32(part.bundles[index].times)
-                    index = part.bundles[index].parent
-        ties[lattice] = ways[len(part.first_arcs) - 1]
-
-
-@kernel
-def same_profiles(
-    pack: Pack,
-    wholes: np.ndarray,
-    whole_marks: np.ndarray,
-    parts: np.ndarray,
-    part_marks: np.ndarray,
-    gaps: np.ndarray,
-    same: np.ndarray,
-) -> None:
-    """Compare the profiles of lattices with those of lattices that are part of them. `gaps` has a zero for each
-    constraint, and is left so."""
-    for row in range(len(wholes)):
-        for column in range(pack.extents[parts[row]].column, pack.extents[parts[row] + 1].column):
-            gaps[pack.columns[column].constraint] = part_marks[column]
-        same[row] = True
-        for column in range(pack.extents[wholes[row]].column, pack.extents[wholes[row] + 1].column):
-            same[row] &= gaps[pack.columns[column].constraint] == whole_marks[column]
-            gaps[pack.columns[column].constraint] = 0

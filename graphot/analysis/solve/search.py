@@ -16,8 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from graphot.analysis.solve.evidence import Evidence
-from graphot.analysis.solve.profiles import TooManyError, contending, span
+from graphot.analysis.solve.profiles import TooManyError, contending
 from graphot.analysis.solve.space import Space
+from graphot.engine.winners import span
 from graphot.model.errors import LimitError
 from graphot.model.settings import Settings
 

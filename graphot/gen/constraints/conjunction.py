@@ -1,14 +1,18 @@
 """Local conjunction, which is built from the marks that the level's other transducers give."""
 
 from dataclasses import dataclass
+from functools import reduce
+from itertools import compress
+from operator import matmul, not_
 from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.ragged import Ragged
+from graphot.engine.product import END, INPUT, OUTPUT, SOURCE, TARGET
+from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.tags import Mark
-from graphot.gen.machine import END, INPUT, OUTPUT, SOURCE, TARGET, Machine
-from graphot.gen.stages import Stage, blaming, composed
+from graphot.gen.machine import Machine
+from graphot.gen.stages import Stage, blaming, joined
 from graphot.gen.sub_gen import SubGen
 from graphot.model import limits
 from graphot.model.constraints import Constraint, Surroundings, Test, matcher
@@ -18,6 +22,8 @@ from graphot.model.symbols import EDGE, SYLLABLE_BREAK, WORD_BREAK, Kind, Patter
 
 # Which of the two constraints the current domain has violated. Each state of a transducer becomes one for each.
 NEITHER, FIRST, SECOND, BOTH = MEMORIES = range(4)
+
+WORTH_MINIMIZING = 30_000
 
 
 class Domains(NamedTuple):
@@ -62,23 +68,36 @@ class Conjunction(Test):
                 raise RuleError(message, constraint.place and constraint.place.pointing_at(name))
 
     def rebuild(self, constraint: Constraint, sub_gen: SubGen, stages: list[Stage]) -> list[Stage]:
+        """The stages that give the two constraints' marks become one, with any steps that follow such a step."""
+        marking = [
+            stage.machine is not None
+            and any(_marks_on_arcs(stage.machine, name, sub_gen).any() for name in (self.first, self.second))
+            for stage in stages
+        ]
+        if not any(marking):
+            return stages
+        first = marking.index(True)
+        needed = [marks or not stage.judges for stage, marks in zip(stages[first:], marking[first:], strict=True)]
+        parts = list(compress(stages[first:], needed))
         with blaming(constraint.place):
-            whole = composed(stages)
+            whole = reduce(matmul, (stage.machine for stage in parts if stage.machine is not None))
+            whole = whole.minimized() if len(whole) <= WORTH_MINIMIZING else whole
             if len(MEMORIES) * len(whole) > limits.TRANSDUCER_ARCS:
                 raise LimitError(f"This needs more than {limits.TRANSDUCER_ARCS:,} transducer arcs.")
         mark = [sub_gen.builder.legend.number(tag) for tag in sub_gen.mark(constraint.name, 1, constraint.home)]
-        conjoined = Stage(sub_gen.level, self._remembering(whole, sub_gen, mark), constraint.place)
-        return [conjoined, *(stage for stage in stages if stage.fitted_to)]
+        conjoined = joined(parts, self._remembering(whole, sub_gen, mark))._replace(place=constraint.place)
+        return [*stages[:first], conjoined, *compress(stages[first:], map(not_, needed))]
 
     def _remembering(self, machine: Machine, sub_gen: SubGen, mark: list[int]) -> Machine:
         """A constraint that is conjoined with itself counts as the first on its first mark, and then as the second."""
         first, second = (_marks_on_arcs(machine, name, sub_gen) for name in (self.first, self.second))
         domains, copies, marked = self._domains(machine), [], []
+        minding = _minding(machine, domains, (first != 0) | (second != 0))[machine.arcs[:, TARGET]]
         for memory in MEMORIES:
             before = np.where(domains.opens | domains.apart, NEITHER, memory)
             has_second = second + (before & FIRST) > 1 if self.first == self.second else second > 0
             after = before | np.where(first > 0, FIRST, NEITHER) | np.where(has_second, SECOND, NEITHER)
-            kept = np.where(domains.closes, NEITHER, np.where(domains.apart, memory, after))
+            kept = np.where(domains.closes | ~minding, NEITHER, np.where(domains.apart, memory, after))
             arcs = machine.arcs.copy()
             arcs[:, SOURCE] = arcs[:, SOURCE] * len(MEMORIES) + memory
             arcs[:, TARGET] = arcs[:, TARGET] * len(MEMORIES) + kept
@@ -102,8 +121,21 @@ class Conjunction(Test):
         return Domains(nowhere, np.array([symbol in edges for symbol in symbols])[outputs] & (outputs > 0), nowhere)
 
 
+def _minding(machine: Machine, domains: Domains, marked: np.ndarray) -> np.ndarray:
+    """For each state, whether a marked arc can still come in the present domain. The others need no memory."""
+    minding, count = np.zeros(machine.states, bool), -1
+    within = ~domains.opens
+    sources, targets = machine.arcs[within, SOURCE], machine.arcs[within, TARGET]
+    minding[sources[(marked & ~domains.apart)[within]]] = True
+    while count < (count := minding.sum()):
+        minding[sources[minding[targets] & ~domains.closes[within]]] = True
+    return minding
+
+
 def _marks_on_arcs(machine: Machine, name: str, sub_gen: SubGen) -> np.ndarray:
     plain, tags = sub_gen.spec.unqualified, sub_gen.builder.legend.tags
-    times = np.array([t.times if isinstance(t, Mark) and plain(t.constraint) == name else 0 for t in tags], float)
-    owners = np.repeat(np.arange(len(machine)), machine.tags.sizes())
-    return np.bincount(owners, times[machine.tags.items], len(machine))
+    times = [
+        tag.times if isinstance(tag, Mark) and tag.home.level == sub_gen.level and plain(tag.constraint) == name else 0
+        for tag in tags
+    ]
+    return np.diff(offsets(np.array(times)[machine.tags.items])[machine.tags.starts])

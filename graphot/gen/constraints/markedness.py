@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from graphot.gen.machine import Machine, Move
 from graphot.gen.patterns import Matcher
-from graphot.gen.stages import Stage
+from graphot.gen.stages import Forms, Stage
 from graphot.gen.sub_gen import SubGen
 from graphot.model.constraints import Constraint, Surroundings, Test
 from graphot.model.errors import RuleError
@@ -72,31 +72,54 @@ class Align(Test):
         return True
 
     def build(self, constraint: Constraint, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> list[Stage]:
-        fitted = cache(partial(self._machine, constraint, sub_gen, alphabet))
-        return [
-            Stage(sub_gen.level, None, constraint.place, fitted_to=lambda forms: fitted(forms.lengths(self.counting)))
-        ]
+        by_distance, by_targets = (
+            cache(partial(method, constraint, sub_gen, alphabet)) for method in (self._by_distance, self._by_targets)
+        )
 
-    def _machine(self, constraint: Constraint, sub_gen: SubGen, alphabet: Sequence[Symbol], lengths: range) -> Machine:
+        def fitted_to(forms: Forms) -> Machine:
+            lengths = forms.lengths(self.counting)
+            if self.left or len(lengths) == 1:
+                return by_distance(lengths)
+            return by_targets(forms.lengths(self.target).stop)
+
+        return [Stage(sub_gen.level, None, constraint.place, fitted_to=fitted_to)]
+
+    def _by_targets(self, constraint: Constraint, sub_gen: SubGen, alphabet: Sequence[Symbol], stop: int) -> Machine:
+        """Towards the right edge, each counted symbol earns a mark for each target before it. That needs no guess."""
+        kinds = [(s, s in self.counting, s in self.target and s.text != "(") for s in (*alphabet, EDGE)]
+
+        def moves(targets: int) -> Iterator[Move]:
+            marks = sub_gen.mark(constraint.name, targets, constraint.home)
+            for symbol, counts, is_target in kinds:
+                if symbol in (WORD_BREAK, EDGE):
+                    yield (symbol,), (symbol,), [], 0
+                elif targets + is_target < stop:
+                    yield (symbol,), (symbol,), marks if counts else [], targets + is_target
+
+        return sub_gen.builder.explore(0, moves, constraint.place)
+
+    def _by_distance(
+        self, constraint: Constraint, sub_gen: SubGen, alphabet: Sequence[Symbol], lengths: range
+    ) -> Machine:
         """Gradient alignment is finite-state only for forms of some lengths. A state is a distance to the edge.
 
         The distance to the right edge is guessed at the start of a word and counted down; only one guess ends at zero.
         """
         far_bracket, start = (")", 0) if self.left else ("(", None)
         guesses = range(0 if WORD_BREAK in alphabet else lengths.start, lengths.stop)
+        kinds = [(s, s in self.counting, s in self.target and s.text != far_bracket) for s in (*alphabet, EDGE)]
 
         def moves(distance: int | None) -> Iterator[Move]:
             if distance is None:
                 yield from (((), (), [], guess) for guess in guesses)
                 return
-            for symbol in (*alphabet, EDGE):
-                counts = symbol in self.counting
+            for symbol, counts, is_target in kinds:
                 following = distance + counts if self.left else distance - counts
                 if symbol in (WORD_BREAK, EDGE):
                     if self.left or not distance:
                         yield (symbol,), (symbol,), [], start
                 elif 0 <= following < lengths.stop:
-                    times = min(distance, following) if symbol in self.target and symbol.text != far_bracket else 0
+                    times = min(distance, following) if is_target else 0
                     yield (symbol,), (symbol,), sub_gen.mark(constraint.name, times, constraint.home), following
 
         return sub_gen.builder.explore(start, moves, constraint.place)

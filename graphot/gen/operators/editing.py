@@ -35,6 +35,9 @@ from graphot.model.symbols import (
 
 NOTHING = SymbolClass(())
 
+SWAP = "\0swap"
+"""The text of a symbol that goes before two swapped segments, with the morpheme of the one that was first."""
+
 
 class Gap(NamedTuple):
     """How many more segments fit before the next input symbol. `roles` tell the last segment's morpheme.
@@ -50,12 +53,10 @@ class Gap(NamedTuple):
         return self.inside is None or self.inside == (_morpheme(following) == self.roles)
 
 
-class Swap(NamedTuple):
-    """A segment that is owed, and any morpheme break after it. Once its neighbour is `passed`, the gap after that."""
+class Swapped(NamedTuple):
+    """Between a SWAP and the end of its pair. Once one segment is written, `gap` is the one that follows the other."""
 
-    first: Symbol
-    between: Form = ()
-    passed: Gap | None = None
+    gap: Gap | None = None
 
 
 def _morpheme(symbol: Symbol) -> tuple[str, ...]:
@@ -70,7 +71,8 @@ class Editor:
         resyllabified = any(later.cuts_syllables for later in sub_gen.later(step))
         self.reopening = (WORD_BREAK,) if resyllabified else (WORD_BREAK, SYLLABLE_BREAK)
         self.ways = cache(self._ways)
-        segments = [symbol for symbol in alphabet if not symbol.is_boundary]
+        self.swaps = [symbol for symbol in alphabet if symbol.text == SWAP]
+        segments = [symbol for symbol in alphabet if not symbol.is_boundary and symbol.text != SWAP]
         self.kept: dict[Symbol, list[tuple[Form, list[Tag]]]] = {}
         for old in segments:
             self.kept[old] = [way for new in _variants(step, sub_gen, old) for way in self.ways(old, new)]
@@ -81,8 +83,8 @@ class Editor:
         tags = self.sub_gen.mapping(before, after, (), "edit", self.step.place.line) if before != after else []
         return [((made,) if made else (), tags + marks) for made, marks in self.sub_gen.pair(old, new, self.guesses)]
 
-    def moves(self, at: Gap | Swap) -> Iterator[Move]:
-        return self._swapping(at) if isinstance(at, Swap) else chain(self._inserting(at), self._reading(at))
+    def moves(self, at: Gap | Swapped) -> Iterator[Move]:
+        return self._swapped(at) if isinstance(at, Swapped) else chain(self._inserting(at), self._reading(at))
 
     def _inserting(self, at: Gap) -> Iterator[Move]:
         for inside in (True, False) if at.roles and at.inside is None else (at.inside,):
@@ -97,22 +99,15 @@ class Editor:
             following = self._gap_after(old)
             for written, tags in chain(self.kept[old], self.ways(old, None) if old in self.step.delete else ()):
                 yield (old,), written, tags, following
-        yield from (((old,), (), [], Swap(old)) for old in filter(at.allows, self.swappable))
+        yield from (((swap,), (), [], Swapped()) for swap in filter(at.allows, self.swaps))
 
-    def _swapping(self, at: Swap) -> Iterator[Move]:
-        first = at.first
-        if at.passed:
-            yield from (((), written, tags, at.passed) for written, tags in self.kept[first])
-            return
-        if not at.between and MORPHEME_BREAK in self.boundaries:
-            yield (MORPHEME_BREAK,), (), [], Swap(first, (MORPHEME_BREAK,))
-        for second in (symbol for symbol in self.swappable if symbol.text != first.text):
-            order = self.sub_gen.note("edit", first.text + second.text, second.text + first.text, self.step.place.line)
-            order += self.sub_gen.swapped(first, second)
-            following = Swap(first, (), self._gap_after(second))
-            yield from (
-                ((second,), written + at.between, order + tags, following) for written, tags in self.kept[second]
-            )
+    def _swapped(self, at: Swapped) -> Iterator[Move]:
+        """Swapped segments may change, but neither is deleted and nothing comes between them."""
+        if at.gap and MORPHEME_BREAK in self.boundaries:
+            yield (MORPHEME_BREAK,), (MORPHEME_BREAK,), [], at
+        for old in self.swappable:
+            following = at.gap or Swapped(self._gap_after(old))
+            yield from (((old,), written, tags, following) for written, tags in self.kept[old])
 
     def _gap_after(self, symbol: Symbol) -> Gap:
         return Gap(self.step.per_gap, _morpheme(symbol) if self.step.insert else ())
@@ -145,7 +140,31 @@ def find_roots(sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
                 written = symbol if symbol.is_boundary else symbol.given("root" if at == "root" else "affix")
                 yield (symbol,), (written,), [], "suffix" if at == "root" and symbol == MORPHEME_BREAK else at
 
-    return sub_gen.builder.explore("word", moves)
+    return sub_gen.builder.explore("word", moves).trimmed()
+
+
+@dataclass(frozen=True)
+class Swap(Step):
+    """The first part of an `Edit`. As one transducer they would need an arc for each change of each pair."""
+
+    scope: SymbolClass
+
+    def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
+        swappable = [symbol for symbol in alphabet if not symbol.is_boundary and symbol in self.scope]
+
+        def moves(owed: Form) -> Iterator[Move]:
+            if not owed:
+                yield from (((symbol,), (symbol,), [], ()) for symbol in (*alphabet, EDGE))
+                yield from (((old,), (Symbol(SWAP, _morpheme(old)),), [], (old,)) for old in swappable)
+                return
+            first = owed[-1]
+            if len(owed) == 1 and MORPHEME_BREAK in alphabet:
+                yield (MORPHEME_BREAK,), (), [], (MORPHEME_BREAK, first)
+            for second in (symbol for symbol in swappable if symbol.text != first.text):
+                note = sub_gen.note("edit", first.text + second.text, second.text + first.text, self.place.line)
+                yield (second,), (second, *owed), note + sub_gen.swapped(first, second), ()
+
+        return sub_gen.builder.explore((), moves, self.place).minimized()
 
 
 @dataclass(frozen=True)
@@ -159,6 +178,9 @@ class Edit(Step):
     swap: SymbolClass = NOTHING
 
     corresponds = deletes = True
+
+    def parts(self) -> tuple[Step, ...]:
+        return (Swap(self.place, self.swap), self) if self.swap.kinds else (self,)
 
     def patterns(self) -> list[tuple[Pattern, Place]]:
         classes = (self.delete, self.swap, *(scope for scope, _ in self.changes))

@@ -1,0 +1,99 @@
+"""Many requests with forms on the same levels, for which one set of transducers is composed while it is searched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from graphot.engine.best import NoRoomError, Searcher
+from graphot.engine.lattice import CycleError, Lattice
+from graphot.engine.product import INPUT, SOURCE, TARGET, Transducer
+from graphot.engine.ragged import Ragged
+from graphot.engine.search import MANY
+from graphot.gen.compiler import Compiler
+from graphot.gen.machine import Machine
+from graphot.gen.stages import Stage, fused
+from graphot.gen.unbuilt import fitted
+from graphot.model import limits
+from graphot.model.data import Request
+
+EFFORT = 2_000_000
+CHUNK = 500
+
+
+class RequestBatch:
+    """`head` has the `forms` on the level `top` side by side, each from one of its `entries`."""
+
+    def __init__(self, compiler: Compiler, top: int, bottom: int, forms: Sequence[str]) -> None:
+        self.compiler, self.top, self.bottom = compiler, top, bottom
+        self._forms = {form: compiler.exactly(top, form) for form in forms}
+        self.head, entries = self._side_by_side(list(self._forms.values()))
+        self.entries = dict(zip(self._forms, entries.tolist(), strict=True))
+        cascade = compiler.cascade
+        stages = [*cascade.judges(top), *(stage for level in range(top, bottom) for stage in cascade.apart(level + 1))]
+        self._stages = fitted(self.head, stages)
+
+    def _side_by_side(self, machines: Sequence[Machine]) -> tuple[Machine, np.ndarray]:
+        whole, entries = Transducer.side_by_side(machines)
+        return Machine(whole.arcs, whole.tags, self.compiler.builder), entries
+
+    @cached_property
+    def stages(self) -> list[Transducer]:
+        """All that a form passes through, the head included."""
+        return [self.head, *_merged(self._stages)]
+
+    @property
+    def spellings(self) -> Ragged:
+        """The letters of each label on the last level."""
+        builder, alphabet = self.compiler.builder, set(self.compiler.cascade.alphabet(self.bottom))
+        return Ragged.of(
+            [builder.legend.spell(self.bottom, [s] if s in alphabet else []) for s in builder.labels.symbols]
+        )
+
+    def lattices(self, requests: Sequence[Request]) -> Iterator[Lattice | None]:
+        """Whole lattices for requests that have forms on the same levels; None for one that has none, or no room."""
+        levels = [level for level, _ in requests[0].given]
+        between = [
+            _merged(
+                [stage for stage in self._stages if above < stage.level <= level or stage.level == above == self.top]
+            )
+            for above, level in zip(levels, [*levels[1:], self.bottom], strict=True)
+        ]
+        for start in range(0, len(requests), CHUNK):
+            chunk, stages, entries = requests[start : start + CHUNK], list[Transducer](), {}
+            for number, level in enumerate(levels):
+                texts = [request.given[number][1] for request in chunk]
+                forms = [self.compiler.spelled(level, text) if number else self._forms[text] for text in texts]
+                side_by_side, entries[len(stages)] = self._side_by_side(forms)
+                stages += [side_by_side if number else side_by_side.saying(level), *between[number]]
+            searcher = Searcher(stages, self.compiler.legend, limits.LATTICE_ARCS)
+            for number in range(len(chunk)):
+                yield self._lattice(searcher, {stage: own[number] for stage, own in entries.items()})
+
+    def _lattice(self, searcher: Searcher, entries: dict[int, int]) -> Lattice | None:
+        try:
+            paths = searcher.whole(entries)
+            sources, targets = paths.arcs[:, SOURCE], paths.arcs[:, TARGET]
+            return Lattice.spliced(sources, targets, paths.tags, self.compiler.legend) if len(sources) else None
+        except (NoRoomError, CycleError):
+            return None
+
+
+def _merged(stages: Sequence[Stage]) -> list[Machine]:
+    """Neighbours are composed in advance, but for a stage with many arcs for one symbol, which would multiply them."""
+    made: list[Stage] = []
+    for wide, group in groupby(stages, _is_wide):
+        runs = [fused(run, EFFORT) for _, run in groupby(group, lambda stage: stage.judges)] if not wide else [group]
+        made += fused((stage for run in runs for stage in run), 0 if wide else EFFORT)
+    return [stage.machine for stage in made if stage.machine is not None]
+
+
+def _is_wide(stage: Stage) -> bool:
+    assert stage.machine is not None
+    arcs = stage.machine.arcs
+    return (
+        np.unique(arcs[:, SOURCE].astype(np.int64) << 32 | arcs[:, INPUT], return_counts=True)[1].max(initial=0) > MANY
+    )
