@@ -212,7 +212,7 @@ def _apart(
     tasks, lattices = compiled.agenda.table[len(rest.data) :], np.arange(len(compiled.pack.log_counts))
     with ThreadPoolExecutor(jobs or cores()) as pool:
         weights = ranking_with(rest.written, compiled.homes, ranking, {}).values
-        masses = Masses(compiled, lattices, pool)(weights, np.zeros(len(lattices)))[0]
+        masses = Masses(compiled, pool)(weights, lattices, np.zeros(len(lattices)))[0]
     logs = (masses[tasks["parse"]] - masses[compiled.agenda.readings["lattice"][tasks["first"]]]).clip(max=0)
     return np.where(tasks["end"] > tasks["first"], logs, -np.inf)
 

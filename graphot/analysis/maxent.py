@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from concurrent.futures import Executor
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,13 @@ from graphot.engine.sums import Sums
 
 PARTS = 16
 ARCS_IN_A_PART = 50_000
+DEFERRED_ARCS = 100
 MEMORY = 15
 ROUND = 50
+COSTLY_ARCS = 2_000_000
+MOST_SAMPLED = 200
+NUDGE = 1e-4
+LEAST_CURVATURE = 0.01
 GAIN = 1e-3
 """A fit ends when a whole round lowers the loss by less than this for each weight."""
 
@@ -33,15 +39,21 @@ GAIN = 1e-3
 class Masses:
     """Sums over the paths of some of the compiled lattices."""
 
-    def __init__(self, compiled: CompiledData, lattices: np.ndarray, pool: Executor) -> None:
+    def __init__(self, compiled: CompiledData, pool: Executor) -> None:
         self._compiled, self._pool, pack, deferred = compiled, pool, compiled.pack, compiled.deferred
         self._sums = deferred and Sums(deferred, compiled.legend, list(compiled.homes))
-        # The parts do not depend on the number of cores, so neither does the rounding of their sum.
-        parts = PARTS if deferred else min(len(pack.arcs) // ARCS_IN_A_PART + 1, PARTS)
-        self._parts = [(lattices[part::parts].copy(), Workspace.sized_for(pack)) for part in range(parts)]
+        self._sizes = np.diff(pack.extents["arc"]) + (DEFERRED_ARCS * (deferred.rows != STORED) if deferred else 0)
+        self._work = [Workspace.sized_for(pack) for _ in range(self._parts(self._sizes.sum()))]
 
-    def __call__(self, weights: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The log mass of each lattice, and the sum of their expected marks, each times its amount."""
+    def _parts(self, arcs: int) -> int:
+        """They do not depend on the number of cores, so neither does the rounding of their sum."""
+        return min(arcs // ARCS_IN_A_PART + 1, PARTS)
+
+    def __call__(self, weights: np.ndarray, lattices: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The log mass of each of these lattices, and the sum of their expected marks, each times its amount.
+
+        Amounts and masses have a place for every lattice.
+        """
         pack, deferred, sums = self._compiled.pack, self._compiled.deferred, self._sums
         records, masses = np.zeros(len(weights), CONSTRAINT), np.zeros(len(amounts))
         records["disharmony"], priced = weights, sums and sums.priced(weights)
@@ -57,7 +69,9 @@ class Masses:
                 marks += self._exactly(lattices, records, amounts, masses) if np.isnan(masses[lattices]).any() else more
             return marks
 
-        marks = np.sum(list((self._pool.map if len(self._parts) > 1 else map)(work_on, self._parts)), axis=0)
+        step = self._parts(self._sizes[lattices].sum())
+        parts = [(lattices[part::step].copy(), self._work[part]) for part in range(step)]
+        marks = np.sum(list((self._pool.map if step > 1 else map)(work_on, parts)), axis=0)
         return masses, marks
 
     def _exactly(
@@ -77,7 +91,7 @@ class Likelihood:
 
     def __init__(self, evidence: Evidence, pool: Executor) -> None:
         self.evidence, self.size = evidence, len(evidence.homes)
-        self._pass = Masses(evidence.compiled, evidence.lattices(np.arange(len(evidence.owners))), pool)
+        self._masses, self._all = Masses(evidence.compiled, pool), evidence.lattices(np.arange(len(evidence.owners)))
         self._last = np.array([math.nan]), np.empty(0)
 
     def _logs(self, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -90,7 +104,7 @@ class Likelihood:
     def masses(self, weights: np.ndarray) -> np.ndarray:
         """The log mass of each lattice."""
         if not np.array_equal(weights, self._last[0]):
-            self._last = weights.copy(), self._pass(weights, np.zeros(len(self.evidence.winners.ties)))[0]
+            self._last = weights.copy(), self._masses(weights, self._all, np.zeros(len(self.evidence.winners.ties)))[0]
         return self._last[1]
 
     def logs(self, weights: np.ndarray) -> np.ndarray:
@@ -108,8 +122,9 @@ class Likelihood:
             flows *= self.shares(weights)
         amounts = np.bincount(evidence.attempts.ravel(), flows.ravel(), len(evidence.winners.ties))
         amounts[evidence.parses] -= flows.sum(axis=1)
-        masses, gradient = self._pass(weights, amounts)
-        self._last = weights.copy(), masses
+        masses, gradient = self._masses(weights, np.flatnonzero(amounts), amounts)
+        if counts.all() and len(evidence.owners) == len(counts):
+            self._last = weights.copy(), masses
         return float(counts @ self._logs(masses)[0].sum(axis=1)), gradient
 
     def curvature(self, weights: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -117,7 +132,7 @@ class Likelihood:
         evidence, pack = self.evidence, self.evidence.compiled.pack
         tokens = np.bincount(evidence.attempts[:, 0], counts[evidence.owners], len(pack.extents) - 1)
         tosses = np.bincount(pack.columns["constraint"], tokens.repeat(np.diff(pack.extents["column"])), self.size)
-        marks = np.abs(self._pass(weights, tokens)[1])
+        marks = np.abs(self._masses(weights, np.flatnonzero(tokens), tokens)[1])
         return marks * np.abs(1 - marks / np.maximum(tosses, 1e-300)) + tosses / 1000
 
 
@@ -152,7 +167,81 @@ def optimum(
     iterations: int,
     progress: Callable[[float], None],
 ) -> Optimum:
-    """A local maximum of the posterior, by rounds of L-BFGS-B.
+    """A local maximum of the posterior.
+
+    Where the data are costly and the weights few, a sample of the data gives a start and a curvature, from which a few
+    passes over all of them are enough.
+    """
+    compiled, used = likelihood.evidence.compiled, np.flatnonzero(counts)
+    size, costly = max(min(len(used) // 20, MOST_SAMPLED), 4 * len(start)), len(compiled.pack.arcs) > COSTLY_ARCS
+    if not (compiled.deferred or costly) or len(used) < 3 * size or not (prior.lows < prior.highs).any():
+        return _by_rounds(likelihood, counts, prior, start, iterations, progress)
+
+    def sampled(size: int) -> np.ndarray:
+        chances = np.minimum(counts * size / counts.sum(), 1)
+        taken = np.diff(np.floor(np.cumsum(chances) + 0.5), prepend=0) > 0
+        return np.divide(counts, chances, out=np.zeros(len(counts)), where=taken)
+
+    near = _by_rounds(likelihood, sampled(size), prior, start, iterations, lambda done: progress(done / 4))
+    curved = _hessian(likelihood, sampled(2 * size), near.weights) + np.diag(1 / prior.sds**2)
+    return _by_curvature(likelihood, counts, prior, near.weights, curved, iterations, progress)
+
+
+def _hessian(likelihood: Likelihood, counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Of minus the log-likelihood, from differences of its gradient."""
+    rise = likelihood(weights, counts)[1]
+    rows = np.array([rise - likelihood(weights + step, counts)[1] for step in NUDGE * np.eye(len(weights))]) / NUDGE
+    return (rows + rows.T) / 2
+
+
+def _by_curvature(
+    likelihood: Likelihood,
+    counts: np.ndarray,
+    prior: Prior,
+    start: np.ndarray,
+    hessian: np.ndarray,
+    iterations: int,
+    progress: Callable[[float], None],
+) -> Optimum:
+    """SLSQP, in coordinates in which the given curvature is the same in all directions. It corrects that as it goes."""
+    free = prior.lows < prior.highs
+    curvatures, directions = np.linalg.eigh(hessian[np.ix_(free, free)])
+    basis = np.zeros((len(start), free.sum()))
+    basis[free] = directions / np.sqrt(np.maximum(np.abs(curvatures), LEAST_CURVATURE))
+    unit, bounded = np.eye(len(start)), free & np.isfinite(prior.lows)
+    rows = np.vstack([unit[bounded], unit[prior.fixed[:, 0]] - unit[prior.fixed[:, 1]]])
+    room = rows @ start - np.append(prior.lows[bounded], np.zeros(len(prior.fixed)))
+    within = {"type": "ineq", "fun": lambda place: room + rows @ basis @ place, "jac": lambda _: rows @ basis}
+
+    def loss(place: np.ndarray) -> tuple[float, np.ndarray]:
+        (fit, rise), (penalty, slope) = likelihood(start + basis @ place, counts), prior.penalty(start + basis @ place)
+        return penalty - fit, (slope - rise) @ basis
+
+    steps = count(1)
+    found = minimize(
+        loss,
+        np.zeros(free.sum()),
+        method="SLSQP",
+        jac=True,
+        constraints=[within] if len(rows) else [],
+        options={"maxiter": iterations, "ftol": GAIN},
+        callback=lambda _: progress(1 - 0.75 * 0.9 ** next(steps)),
+    )
+    weights = (start + basis @ found.x).clip(prior.lows, prior.highs)
+    if not found.success and found.nit < iterations:
+        return _by_rounds(likelihood, counts, prior, weights, iterations - found.nit, progress)
+    return _ended(likelihood, counts, prior, weights, found.nit, found.success)
+
+
+def _by_rounds(
+    likelihood: Likelihood,
+    counts: np.ndarray,
+    prior: Prior,
+    start: np.ndarray,
+    iterations: int,
+    progress: Callable[[float], None],
+) -> Optimum:
+    """Rounds of L-BFGS-B.
 
     A constraint that every datum meets curves the loss far more than that of one rare morph, so each round first
     scales the weights to even that out. L-BFGS-B knows only bounds, so fixed rankings are an augmented Lagrangian:
@@ -181,6 +270,12 @@ def optimum(
         moved, pulls = np.abs(pulling(weights) - pulls).max(initial=0) / stiffness, pulling(weights)
         converged, reached = bool(abs(reached - found.fun) < GAIN * free and moved < 1e-5), found.fun
         progress(done / iterations)
+    return _ended(likelihood, counts, prior, weights, done, converged)
+
+
+def _ended(
+    likelihood: Likelihood, counts: np.ndarray, prior: Prior, weights: np.ndarray, done: int, converged: bool
+) -> Optimum:
     for high, low in prior.fixed:
         weights[low] = max(min(weights[low], weights[high]), prior.lows[low])
-    return Optimum(weights, prior.penalty(weights)[0] - likelihood(weights, counts)[0], done, converged)
+    return Optimum(weights, prior.penalty(weights)[0] - likelihood(weights, counts)[0], done, bool(converged))

@@ -22,16 +22,19 @@ from graphot.engine.noise import generator
 from graphot.engine.packing import Packer
 from graphot.engine.ranking import Ranking
 from graphot.engine.winners import Winners, span
-from graphot.graph.paths import Path, distinct_forms, read_paths
+from graphot.graph.form_sets import FormSets
+from graphot.graph.paths import Path, read_paths
 from graphot.model import limits
 from graphot.model.errors import DataError, LimitError
 from graphot.model.settings import Settings
 from graphot.model.spec import Spec
+from graphot.model.symbols import Symbol
 from graphot.model.text import counted
 
 MOST_CONTENDERS = 2_000
 MOST_ANALYSES = 50_000
 MOST_TIED_FORMS = 1_000
+SHOWN_FORMS = 3
 MANY_INPUTS = 100
 FEW = 100
 DRAWS_FOR_EACH = 20
@@ -39,11 +42,22 @@ DRAWS_FOR_EACH = 20
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Contender:
-    """A path that can win. `ties` paths have its marks and so win with it; `outputs` are the forms that they end in."""
+    """A path that can win. `ties` paths have its marks and so win with it; `outputs` are the forms that they end in.
+
+    Of very many forms it has a few, and counts the `more`. Contenders with the same forms have the same `kind`.
+    """
 
     path: Path
     outputs: tuple[str, ...]
     ties: int
+    more: int
+    kind: int
+
+    @property
+    def text(self) -> str:
+        return " ~ ".join(
+            [*(output or "∅" for output in self.outputs), *([f"{self.more:,} more"] if self.more else [])]
+        )
 
     def __repr__(self) -> str:
         return next(path_lines([self.path], [self.ties]))
@@ -61,7 +75,7 @@ class Language:
     @property
     def outputs(self) -> dict[str, str]:
         """Tied outputs are joined by ` ~ `."""
-        return {form: " ~ ".join(output or "∅" for output in winner.outputs) for form, winner in self.winners.items()}
+        return {form: winner.text for form, winner in self.winners.items()}
 
     @property
     def paths(self) -> list[Path]:
@@ -133,16 +147,17 @@ class _Inputs:
         start = starting_ranking(spec, settings, homes_in(spec, self.pack.marks(legend)))
         self.spec, self.lattices, self.space = spec, lattices, space_of(start)
         self.pack.renumber(legend, start.names)
-        self.winners = Winners(self.pack, self.space.size)
+        self.winners, self._sets = Winners(self.pack, self.space.size), FormSets()
 
     def contender(self, number: int, values: np.ndarray) -> Contender:
         lattice, levels = self.lattices[number], self.spec.levels
         optimal = lattice.only(self.space.ranking(values).survivors(self.pack, np.array([number])).items)
         path = next(read_paths(optimal, optimal.paths(), levels))
-        if (ties := optimal.count()) == 1:
-            return Contender(path, path.forms[-1:], 1)
-        forms = distinct_forms(optimal, self.spec.last, MOST_TIED_FORMS)
-        return Contender(path, tuple(sorted(set(map(levels[-1].spell, forms)))), ties)
+        kind = self._sets.number(optimal, self.spec.last)
+        size, letters = self._sets.sizes[kind], list(map(Symbol, lattice.legend.letters))
+        listed = islice(self._sets.forms(kind), size if size <= MOST_TIED_FORMS else SHOWN_FORMS)
+        forms = sorted(levels[-1].spell([letters[letter] for letter in form]) for form in listed)
+        return Contender(path, tuple(forms), optimal.count(), size - len(forms), kind)
 
     def outcomes(self, limit: int) -> Iterator[Outcome]:
         """Split the grammars by the winner of one input after another. Cells only ever get more, so it can stop as
@@ -247,7 +262,7 @@ def _languages(
     languages: dict[object, Language] = {}
     seen = set()
     for winners, conditions in analyses:
-        key = winners if hidden else tuple(winner.outputs for winner in winners)
+        key = winners if hidden else tuple(winner.kind for winner in winners)
         if key not in languages:
             languages[key] = Language(dict(zip(forms, winners, strict=True)), 0, space, conditions)
         languages[key].analyses += winners not in seen

@@ -78,10 +78,14 @@ class CompiledData:
         exits = np.diff(self.pack.first_arcs[at["state"] : end["state"]])
         sources = np.repeat(np.arange(len(exits), dtype=np.int32), exits)
         targets = self.pack.arcs["target"][at["arc"] : end["arc"]].astype(np.int32)
-        starts = self.tags.starts[self.tag_starts[datum] : self.tag_starts[datum] + len(targets) + 1]
-        return Lattice(
-            sources, targets, Ragged(starts - starts[0], self.tags.items[starts[0] : starts[-1]]), self.legend
-        )
+        return Lattice(sources, targets, self.tags_of(self.tag_starts[datum] + np.arange(len(targets))), self.legend)
+
+    def tags_of(self, rows: np.ndarray) -> Ragged:
+        """Some rows of `tags`, which are kept in smaller numbers than kernels take."""
+        firsts = self.tags.starts[rows]
+        starts = offsets(self.tags.starts[rows + 1] - firsts)
+        places = np.repeat(firsts - starts[:-1], np.diff(starts)) + np.arange(starts[-1])
+        return Ragged(starts, self.tags.items[places].astype(np.int32))
 
     def part(self, data: Sequence[int]) -> CompiledData:
         """The same for some of its data, with the same lattices."""
@@ -164,7 +168,7 @@ def _attempt(request: Request, direction: str) -> Request:
 class _DataBuilder:
     def __init__(self, spec: Spec, compiler: Compiler | FlatCompiler) -> None:
         self.spec, self.compiler = spec, compiler
-        self.packer, self.sizes, self.tags = Packer(), array("q"), array("i")
+        self.packer, self.starts, self.tags = Packer(), array("I", [0]), array("H")
         self.numbers: dict[Request, int] = {}
         self.readings: list[tuple[int, int]] = []
         self.forms: list[tuple[int, ...]] = []
@@ -202,9 +206,11 @@ class _DataBuilder:
 
     def keep(self, tags: Ragged) -> int:
         """Store a parse's tags, and return the number of their first row."""
-        first = len(self.sizes)
-        self.sizes.frombytes(tags.sizes().tobytes())
-        self.tags.frombytes(tags.items.tobytes())
+        first = len(self.starts) - 1
+        if len(self.compiler.legend.tags) > 1 << 8 * self.tags.itemsize:
+            self.tags = array("I", self.tags)
+        self.starts.frombytes((tags.starts[1:] + len(self.tags)).astype(self.starts.typecode).tobytes())
+        self.tags.frombytes(tags.items.astype(self.tags.typecode).tobytes())
         return first
 
     def form(self, level: int, form: Form) -> int:
@@ -241,7 +247,7 @@ class _DataBuilder:
         homes = homes_in(self.spec, pack.marks(legend))
         pack.renumber(legend, homes)
         agenda = Agenda(tasks, np.array(self.readings, READING), *Ragged.of(self.forms))
-        tags = Ragged(offsets(np.frombuffer(self.sizes, np.int64)), np.frombuffer(self.tags, np.int32))
+        tags = Ragged(*(np.frombuffer(part, part.typecode) for part in (self.starts, self.tags)))
         return CompiledData(pack, agenda, homes, legend, tags, tag_starts, pathless, self._deferred(pack, homes))
 
     def _deferred(self, pack: Pack, homes: dict[str, Home]) -> Deferred | None:

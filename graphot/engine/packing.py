@@ -30,7 +30,7 @@ class Pack(NamedTuple):
     A bundle is a set of marks: its parent's and a few more, so that one addition gives its cost. Bundle 0 is empty.
     `lasts` flags each state's last arc.
     `letters` spell the level on which the lattice's answers are compared; an arc's part ends at its `letter_ends`.
-    A lattice whose arcs share few marks, as a large tableau's do, also has `cells`: each column's marks on every arc.
+    A large tableau whose arcs share few marks also has `cells`: each column's marks on every arc.
     `log_counts` has the log of each lattice's number of paths.
     """
 
@@ -61,7 +61,7 @@ class Pack(NamedTuple):
         columns["reach"][bundles["column"][bundles["times"] < 0]] *= 2
 
         cells = np.zeros(0, np.float32)
-        if count >= WIDE and count * len(columns) <= CELLS_A_BUNDLE * len(bundles):
+        if lattice.final == 1 and count >= WIDE and count * len(columns) <= CELLS_A_BUNDLE * len(bundles):
             owners, kinds = np.repeat(np.arange(count), marks.sizes()), table[marks.items]
             places = np.searchsorted(columns["constraint"], kinds["constraint"]) * count + owners
             cells = np.bincount(places, kinds["times"], len(columns) * count).astype(np.float32)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.jit import inlined, kernel
+from graphot.engine.jit import inlined, kernel, signed, unsigned
 from graphot.engine.lattice import CycleError
 from graphot.engine.packing import bundled
 from graphot.engine.ragged import Ragged, offsets
@@ -16,6 +16,7 @@ from graphot.engine.tags import Legend
 
 SOURCE, INPUT, OUTPUT, TARGET = range(4)
 END = 1
+MANY = 7
 
 STATE = np.dtype([(name, np.int32) for name in ("index", "lowest", "labels")])
 ARC = np.dtype([(name, np.int32) for name in ("output", "target", "bundle", "skip")])
@@ -44,13 +45,14 @@ class Product(NamedTuple):
 
     From its `index` on, a state has the first of its arcs for ε, and then for so many `labels` from its `lowest`.
     Arcs with one bundle of marks follow each other, and `skip` leads past them. `bundles` and `columns` are as in a
-    pack. `starts` has each stage's first state.
+    pack. `starts` has each stage's first state, and `many` the number of arcs for one label that count as many there.
     """
 
     states: np.ndarray
     index: np.ndarray
     arcs: np.ndarray
     starts: np.ndarray
+    many: np.ndarray
     bundles: np.ndarray
     columns: np.ndarray
 
@@ -82,7 +84,9 @@ class Product(NamedTuple):
         wanted = np.repeat(zeros + states["lowest"] - 1 - places[:-1], np.diff(places)) + np.arange(places[-1])
         wanted[places[:-1]] = zeros
         index = np.searchsorted(keys, wanted).astype(np.int32)
-        return cls(states, index, arcs, starts[:-1].astype(np.int32), bundles, columns), order
+        return cls(
+            states, index, arcs, starts[:-1].astype(np.int32), np.full(len(stages), MANY), bundles, columns
+        ), order
 
     def with_reach(self, stages: Sequence[Transducer]) -> Product:
         """The same with a `reach` for each column, which ranked costs need. `stages` are those that it was made of."""
@@ -102,11 +106,11 @@ class Product(NamedTuple):
 @inlined
 def arcs_reading(product: Product, state: int, label: int) -> tuple[int, int]:
     """The first of a state's arcs that read a label, and the one after the last."""
-    own = product.states[state]
+    own = product.states[unsigned(state)]
     at = label - own.lowest + 1 if label else 0
     if label and not 0 < at <= own.labels:
-        return 0, 0
-    return np.int64(product.index[own.index + at]), np.int64(product.index[own.index + at + 1])
+        return signed(0), signed(0)
+    return signed(product.index[unsigned(own.index + at)]), signed(product.index[unsigned(own.index + at + 1)])
 
 
 def longest(arcs: np.ndarray, counted: np.ndarray, symbols: int, first: bool = False) -> np.ndarray:

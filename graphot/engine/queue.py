@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.jit import inlined
+from graphot.engine.jit import inlined, unsigned
 
 UNSEEN, DONE = -1, -2
 
@@ -30,7 +30,7 @@ class Queue(NamedTuple):
 @inlined
 def order(one: np.ndarray, other: np.ndarray, slack: np.ndarray) -> int:
     """-1 if the first cost is lower, 1 if it is higher, and 0 if they tie."""
-    for digit in range(len(slack)):
+    for digit in range(unsigned(len(slack))):
         if abs(one[digit] - other[digit]) > slack[digit]:
             return 1 if one[digit] > other[digit] else -1
     return 0

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.jit import inlined, kernel, routine, signed
+from graphot.engine.jit import inlined, kernel, routine, signed, unsigned
 from graphot.engine.product import END, Product, arcs_reading
 from graphot.engine.queue import DONE, UNSEEN, Queue, lower, order, take
 
@@ -25,9 +25,11 @@ NONE = -1
 # After a node's states come the stage that the next link must reach. Where many arcs lead to many, a link stops
 # halfway, at a node that also has the stage that is to go on, the label for it, and the stage where the link began.
 NEED, STAGE, LABEL, BEGAN = range(-4, 0)
-MANY = 6
 
 LINK = np.dtype([(name, np.int32) for name in ("source", "other", "first", "end")])
+# For each stage of a link that is being made: its next arc, the end of its arcs, the row of `sums` that has the cost
+# so far, and whether a stage up to here had many arcs.
+CURSOR = np.dtype([(name, np.int64) for name in ("at", "end", "sum", "wide")])
 TALLY = np.dtype([(name, np.int64) for name in ("nodes", "links", "steps", "mask", "taken", "full")])
 
 
@@ -68,12 +70,12 @@ class Frontier(NamedTuple):
             np.empty(nodes, np.int32),
             np.empty(1 << max(2 * nodes, 1024).bit_length(), np.int32),
             np.empty(links, LINK),
-            np.empty(links * min(stages, 4), np.int32),
+            np.empty(links * min(stages, 4) + stages, np.int32),
             Queue.sized_for(nodes, digits),
             Queue.sized_for(nodes, digits),
             np.zeros(4, TALLY),
             np.zeros(stages + 4, np.int32),
-            np.zeros((stages + 16, 4), np.int64),
+            np.zeros(stages + 16, CURSOR),
             np.zeros((stages + 16, digits)),
         )
 
@@ -81,17 +83,17 @@ class Frontier(NamedTuple):
 @inlined
 def _slot(frontier: Frontier, key: np.ndarray) -> int:
     """Where the table has the node with this key, or room for it."""
-    code, mask = signed(0), frontier.tally[0].mask
-    for part in range(len(key)):
+    code, mask = signed(0), unsigned(frontier.tally[0].mask)
+    for part in range(unsigned(len(key))):
         code = (code + key[part]) * 0x2545F4914F6CDD1D
-    slot = (code >> 32) & mask
+    slot = unsigned(code >> 32) & mask
     while frontier.slots[slot] != NONE:
-        node, differences = frontier.slots[slot], 0
-        for part in range(len(key)):
-            differences |= frontier.keys[node, part] ^ key[part]
-        if not differences:
+        node, part = unsigned(frontier.slots[slot]), unsigned(0)
+        while part < len(key) and frontier.keys[node, part] == key[part]:
+            part += unsigned(1)
+        if part == len(key):
             break
-        slot = (slot + 1) & mask
+        slot = (slot + unsigned(1)) & mask
     return slot
 
 
@@ -158,52 +160,62 @@ def _link(frontier: Frontier, source: int, ends: bool, first: int, last: int, co
         frontier.last[target] = tally.links
         tally.links += 1
         for stage in range(first, last + 1):
-            frontier.steps[tally.steps] = frontier.cursors[stage, _AT] - 1
+            frontier.steps[tally.steps] = frontier.cursors[unsigned(stage)].at - 1
             tally.steps += 1
         link.end = tally.steps
-
-
-# For each stage of a link that is being made: its next arc, the end of its arcs, the row of `sums` that has the cost
-# so far, and whether a stage up to here had many arcs.
-_AT, _END, _SUM, _WIDE = range(4)
 
 
 @inlined
 def _follow(product: Product, prices: Prices, frontier: Frontier, node: int, first: int, at: int, end: int) -> None:
     """Make all links from a node that begin with one of these arcs of the `first` stage."""
-    own, key, cursors, sums = frontier.keys[node], frontier.key, frontier.cursors, frontier.sums
-    stage, began, parts = first, own[BEGAN] if own[LABEL] else first, len(key)
-    cursors[stage, _AT], cursors[stage, _END], cursors[stage, _SUM], cursors[stage, _WIDE] = at, end, 0, end - at > MANY
-    while stage >= first:
-        cursor = cursors[stage]
-        if cursor[_AT] == cursor[_END]:
-            key[stage] = own[stage]
+    own, key, cursors, sums, last = (
+        frontier.keys[node],
+        frontier.key,
+        frontier.cursors,
+        frontier.sums,
+        len(product.starts) - 1,
+    )
+    stage, began, need = first, own[BEGAN] if own[LABEL] else first, own[NEED]
+    before, wide = unsigned(0), end - at >= product.many[first]
+    while True:
+        while at == end:
+            key[unsigned(stage)] = own[unsigned(stage)]
+            if stage == first:
+                return
             stage -= 1
-            continue
-        arc, row = product.arcs[cursor[_AT]], cursor[_SUM]
+            cursor = cursors[unsigned(stage)]
+            at, end, before, wide = cursor.at, cursor.end, unsigned(cursor.sum), cursor.wide != 0
+        arc, row = product.arcs[unsigned(at)], before
         if arc.bundle:
-            for digit in range(len(prices.slack)):
-                sums[stage + 1, digit] = sums[row, digit] + prices.costs[arc.bundle, digit]
-            row = stage + 1
+            row = unsigned(stage + 1)
+            for digit in range(unsigned(len(prices.slack))):
+                sums[row, digit] = sums[before, digit] + prices.costs[unsigned(arc.bundle), digit]
             if order(sums[row], prices.cap, prices.slack) > 0:
-                cursor[_AT] = arc.skip
+                at = signed(arc.skip)
                 continue
-        cursor[_AT] += 1
-        key[stage] = arc.target
-        if arc.output and stage + 1 < len(product.starts):
-            at, end = arcs_reading(product, own[stage + 1], arc.output)
-            if end - at <= MANY or not cursor[_WIDE]:
-                stage += 1
-                cursors[stage, _AT], cursors[stage, _END], cursors[stage, _SUM] = at, end, row
-                cursors[stage, _WIDE] = cursor[_WIDE] | (end - at > MANY)
+        at += 1
+        key[unsigned(stage)], cursor = arc.target, cursors[unsigned(stage)]
+        cursor.at = at
+        if arc.output and stage < last:
+            low, high = arcs_reading(product, own[unsigned(stage + 1)], arc.output)
+            if low == high:
                 continue
-            key[parts + NEED] = own[NEED] if own[NEED] > stage + 1 else 0
-            key[parts + STAGE], key[parts + LABEL], key[parts + BEGAN] = stage + 1, arc.output, began
-        elif stage >= own[NEED]:
-            key[parts + NEED], key[parts + STAGE], key[parts + LABEL], key[parts + BEGAN] = began, 0, 0, 0
+            many = high - low >= product.many[unsigned(stage + 1)]
+            if not (many and wide):
+                cursor.end, cursor.sum, cursor.wide = end, before, wide
+                stage, at, end, before, wide = stage + 1, low, high, row, wide | many
+                continue
+            key[NEED], key[STAGE], key[LABEL], key[BEGAN] = (
+                need if need > stage + 1 else 0,
+                stage + 1,
+                arc.output,
+                began,
+            )
+        elif stage >= need:
+            key[NEED], key[STAGE], key[LABEL], key[BEGAN] = began, 0, 0, 0
         else:
             continue
-        _link(frontier, node, arc.output == END and stage + 1 == len(product.starts), first, stage, sums[row], prices)
+        _link(frontier, node, arc.output == END and stage == last, first, stage, sums[row], prices)
 
 
 @routine

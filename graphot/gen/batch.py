@@ -10,9 +10,8 @@ import numpy as np
 
 from graphot.engine.best import NoRoomError, Searcher
 from graphot.engine.lattice import CycleError, Lattice
-from graphot.engine.product import INPUT, SOURCE, TARGET, Transducer
+from graphot.engine.product import INPUT, MANY, SOURCE, TARGET, Transducer
 from graphot.engine.ragged import Ragged
-from graphot.engine.search import MANY
 from graphot.gen.compiler import Compiler
 from graphot.gen.machine import Machine
 from graphot.gen.stages import Stage, fused
@@ -21,6 +20,7 @@ from graphot.model import limits
 from graphot.model.data import Request
 
 EFFORT = 2_000_000
+LITTLE_EFFORT = 4_000
 CHUNK = 500
 
 
@@ -83,17 +83,23 @@ class RequestBatch:
 
 
 def _merged(stages: Sequence[Stage]) -> list[Machine]:
-    """Neighbours are composed in advance, but for a stage with many arcs for one symbol, which would multiply them."""
+    """Constraints become one transducer with the step before them, unless that has many arcs for one symbol, which
+    would multiply theirs. Steps are composed only where that adds little."""
     made: list[Stage] = []
-    for wide, group in groupby(stages, _is_wide):
-        runs = [fused(run, EFFORT) for _, run in groupby(group, lambda stage: stage.judges)] if not wide else [group]
-        made += fused((stage for run in runs for stage in run), 0 if wide else EFFORT)
-    return [stage.machine for stage in made if stage.machine is not None]
+    for judges, run in groupby(stages, lambda stage: stage.judges):
+        own = fused(run, EFFORT if judges else LITTLE_EFFORT)
+        made[-1:] = (
+            fused([*made[-1:], *own], EFFORT) if judges and made and not _is_wide(made[-1]) else [*made[-1:], *own]
+        )
+    machines = [stage.machine for stage in made if stage.machine is not None]
+    for number in reversed(range(len(machines) - 1)):
+        machines[number] = machines[number].writing_only(set(machines[number + 1].alphabet(INPUT)).__contains__)
+    return machines
 
 
 def _is_wide(stage: Stage) -> bool:
     assert stage.machine is not None
     arcs = stage.machine.arcs
     return (
-        np.unique(arcs[:, SOURCE].astype(np.int64) << 32 | arcs[:, INPUT], return_counts=True)[1].max(initial=0) > MANY
+        np.unique(arcs[:, SOURCE].astype(np.int64) << 32 | arcs[:, INPUT], return_counts=True)[1].max(initial=0) >= MANY
     )

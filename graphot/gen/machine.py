@@ -195,7 +195,9 @@ class Machine(Transducer):
         return Machine(arcs, self.tags.taken(examples), self.builder)
 
     def writing_only(self, allowed: Callable[[Symbol], bool]) -> Machine:
-        kept = np.array([allowed(symbol) for symbol in self.builder.labels.symbols])[self.arcs[:, OUTPUT]]
+        kept = np.array([symbol == EDGE or allowed(symbol) for symbol in self.builder.labels.symbols])[
+            self.arcs[:, OUTPUT]
+        ]
         return (
             self if kept.all() else Machine(self.arcs[kept], self.tags.taken(kept.nonzero()[0]), self.builder).trimmed()
         )

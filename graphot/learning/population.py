@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from graphot.compiled.data import CompiledData
-from graphot.engine.ragged import Ragged
+from graphot.engine.ragged import Ragged, offsets
 from graphot.graph.paths import Path, read_tags
 from graphot.learning.cluster import on_cluster
 from graphot.learning.learner import Batch, Trainer, new_memory
@@ -72,8 +72,8 @@ class ParseReader:
         if new := [key for key in keys if key not in self.known]:
             data = np.array([datum for datum, _ in new])
             used = parses[data] >= 0
-            arcs = (parses[data] + self.compiled.tag_starts[data, None])[used].astype(np.int32)
-            rows = self.compiled.tags.joined(Ragged(np.append(0, used.sum(axis=1).cumsum()), arcs)).rows()
+            starts, tags = self.compiled.tags_of((parses[data] + self.compiled.tag_starts[data, None])[used])
+            rows = Ragged(starts[offsets(used.sum(axis=1))], tags).rows()
             self.known |= {
                 key: read_tags(row, self.compiled.legend, self.levels) for key, row in zip(new, rows, strict=True)
             }

@@ -129,7 +129,8 @@ def find_roots(sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
     def moves(at: str) -> Iterator[Move]:
         if at == "word":
             yield (), (), [], "root"
-            yield (), (), [], "prefix"
+            if ROOT_SIGN in alphabet:
+                yield (), (), [], "prefix"
             return
         if at == "prefix":
             yield (ROOT_SIGN,), (), [], "root"
@@ -140,7 +141,7 @@ def find_roots(sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
                 written = symbol if symbol.is_boundary else symbol.given("root" if at == "root" else "affix")
                 yield (symbol,), (written,), [], "suffix" if at == "root" and symbol == MORPHEME_BREAK else at
 
-    return sub_gen.builder.explore("word", moves).trimmed()
+    return sub_gen.builder.explore("word", moves)
 
 
 @dataclass(frozen=True)
