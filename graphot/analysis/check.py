@@ -13,8 +13,10 @@ from graphot.analysis.inertness import unviolable, violated
 from graphot.compiled.cache import cached_data
 from graphot.compiled.data import CompiledData, compile_data, homes_in
 from graphot.compiled.ranking import starting_ranking
+from graphot.engine.deferred import STORED
 from graphot.engine.lattice import Lattice
 from graphot.engine.packing import Packer
+from graphot.engine.winners import span
 from graphot.gen.compiler import Compiler, compiler_for
 from graphot.gen.flat import FlatCompiler
 from graphot.gen.unbuilt import Unbuilt
@@ -30,6 +32,7 @@ from graphot.model.text import counted, some
 MORE_PER_GAP = 2
 SHOWN = 10
 KEPT = 8
+COSTLY = 10
 
 Inertness = Literal["unviolable", "unviolated", "constant"]
 _INERTNESS: dict[Inertness, str] = {
@@ -53,7 +56,8 @@ class Report:
     """`unparsable` are data and inputs without a path, and `unmet` the expectations that fail.
 
     `inert`, `pressing` and `unchanged` are warnings, and `notes` those given on reading the files.
-    `candidates` is the count of the input with the largest lattice.
+    `candidates` is the count of the input with the largest lattice. Of data with large lattices, so many inputs are
+    `untried` against the insertion bound.
     """
 
     name: str
@@ -71,6 +75,7 @@ class Report:
     faithfulness: list[str]
     unchanged: dict[str, list[str]]
     notes: list[str]
+    untried: int
 
     @property
     def passed(self) -> bool:
@@ -113,6 +118,8 @@ class Report:
             )
         if self.pressing[SHOWN:]:
             yield f"… and so do {len(self.pressing) - SHOWN:,} more"
+        if self.untried:
+            yield f"Too large to try against the insertion bound: {counted(self.untried, 'more input')}"
 
     def __repr__(self) -> str:
         return "\n".join([*self.summary(), *map(str, self.unparsable + self.unmet)])
@@ -154,14 +161,20 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
     """Expectations and the insertion bound are tried under the starting ranking. Data need only have a path."""
     unparsable: list[GraphotError] = []
     homes, marked, arcs = declared(spec), dict[str, bool](), list[int]()
-    sizes = dict.fromkeys(spec.inputs_from("data"), 0)
+    sizes, varying, costly = dict.fromkeys(spec.inputs_from("data"), 0), set[int](), list[str]()
     if spec.data:
         compiled = _compiled(spec, settings, unparsable)
         homes, marked = compiled.homes, violated(compiled.pack, list(compiled.homes))
         arcs = np.diff(compiled.pack.extents["arc"]).tolist()
+        deferred = compiled.deferred.rows != STORED if compiled.deferred else np.zeros(len(arcs), bool)
+        for number in np.flatnonzero(deferred).tolist():
+            varying.update(compiled.pack.columns["constraint"][span(compiled.pack, number)].tolist())
+        marked |= {name: True for number, name in enumerate(homes) if number in varying}
         for datum, task, number in zip(spec.data, compiled.agenda.table[:, 0], _attempts(compiled), strict=True):
             if 0 in datum.forms and task["end"] > task["first"]:
-                sizes[datum.forms[0]] = arcs[number]
+                sizes[datum.forms[0]] = len(datum.forms[0]) if deferred[number] else arcs[number]
+                if deferred[number]:
+                    costly.append(datum.forms[0])
 
     expected = spec.inputs_from("expected")
     others = [text for text in dict.fromkeys([*spec.known_inputs(), *expected]) if text not in sizes]
@@ -188,6 +201,7 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
 
     inputs = [text for text, size in sizes.items() if size]
     candidates = producer.lattice({0: max(inputs, key=sizes.__getitem__)}).count() if inputs else 0
+    untried = set(costly) - {*list(dict.fromkeys(costly))[:COSTLY], *expected}
     unmet = list(filter(None, (_unmet(producer, expectation) for expectation in spec.expectations)))
     return Report(
         spec.name,
@@ -201,7 +215,7 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
         len(spec.expectations),
         unmet,
         _inert(spec, list(homes), marked, bool(arcs)),
-        list(_pressing(producer, inputs)),
+        list(_pressing(producer, [text for text in inputs if text not in untried])),
         [name for name, home in homes.items() if home.mapping],
         {
             str(place): segments
@@ -210,6 +224,7 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
             for place, segments in step.unchanged(level.inventory).items()
         },
         list(notes),
+        len(untried) if _freer(spec).gens != spec.gens else 0,
     )
 
 
@@ -273,13 +288,16 @@ def _marked(path: Path, evaluation: Evaluation) -> str:
     return f"{path} ({some(marks) or 'no marks'})"
 
 
+def _freer(spec: Spec) -> Spec:
+    return replace(spec, gens=tuple(tuple(step.with_room(MORE_PER_GAP) for step in gen) for gen in spec.gens))
+
+
 def _pressing(producer: _Producer, inputs: list[str]) -> Iterator[Pressure]:
     """A winner presses against the bound if the optimal paths change when the bound is raised."""
-    spec = producer.spec
-    gens = tuple(tuple(step.with_room(MORE_PER_GAP) for step in gen) for gen in spec.gens)
-    if gens == spec.gens:
+    spec, levels = producer.spec, producer.spec.levels
+    if _freer(spec).gens == spec.gens:
         return
-    freer, levels = _Producer(replace(spec, gens=gens), producer.settings, inputs), spec.levels
+    freer = _Producer(_freer(spec), producer.settings, inputs)
     trials = [(text, "") for text in inputs] + [(e.input, e.rank) for e in spec.expectations if e.input in inputs]
     for text, rank in dict.fromkeys(trials):
         now, then = producer.evaluate({0: text}, rank), freer.evaluate({0: text}, rank)

@@ -41,6 +41,7 @@ MOST_RESTARTS = 10_000
 CHEAP_ARCS = 200_000
 RESTART_SPREAD = 5.0
 MOST_WEIGHT = 1e6
+TIE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -160,11 +161,11 @@ def _produced(
     evidence: Evidence, ranking: Ranking, pairs: np.ndarray, logs: np.ndarray, masses: np.ndarray
 ) -> np.ndarray:
     """Whether each datum has the likeliest output. No search is needed if it is likelier than all others together, or
-    less likely than one other path."""
+    hardly likelier than one path of another form: weights are not fitted so closely that this is more than a tie."""
     compiled, right = evidence.compiled, evidence.right(ranking, pairs)
     attempts = evidence.attempts[pairs, 0]
     costs = np.array([evidence.winners.profile(attempt) @ ranking.values for attempt in attempts])
-    sure = np.where(right, logs > np.log(0.5) + SAME, logs < -costs - masses[attempts] - SAME)
+    sure = np.where(right, logs > np.log(0.5) + SAME, logs < -costs - masses[attempts] + TIE)
     lattices, work = opened(compiled.pack, compiled.deferred)
     return likeliest_answers(lattices, work, compiled.agenda, ranking, right, set(np.flatnonzero(sure).tolist()))
 
@@ -179,10 +180,9 @@ def refit(run: RunRecord) -> RunRecord:
 
 def _restarts(evidence: Evidence) -> int:
     """Without hidden structure there is only one maximum."""
-    hidden = len(evidence.owners) > len(evidence.data) or (evidence.sizes > 1).any()
-    return (
-        RESTARTS if hidden and not evidence.compiled.deferred and len(evidence.compiled.pack.arcs) <= CHEAP_ARCS else 0
-    )
+    if evidence.compiled.deferred or len(evidence.compiled.pack.arcs) > CHEAP_ARCS:
+        return 0
+    return RESTARTS if len(evidence.owners) > len(evidence.data) or (evidence.sizes > 1).any() else 0
 
 
 def _finite(number: float) -> float | None:

@@ -55,6 +55,7 @@ class Contender:
 
     @property
     def text(self) -> str:
+        """Its outputs, joined by ` ~ `."""
         return " ~ ".join(
             [*(output or "∅" for output in self.outputs), *([f"{self.more:,} more"] if self.more else [])]
         )

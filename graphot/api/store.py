@@ -232,10 +232,10 @@ class Store:
         >>> store.transducer("SF").output_symbols().member("b")
         True
         """
-        from graphot.store.grammars import sub_gen
+        from graphot.store.runs import read_sub_gen
 
         with self.database.reading() as connection:
-            return sub_gen(connection, catalog.find(connection, run).grammar, level)
+            return read_sub_gen(connection, catalog.find(connection, run), level)
 
     def save_trellis(self, form: str, run: RunKey = None, learner: int = 1, limit: int = 10_000, best: int = 20) -> int:
         """Store an input's trellis, or the part with a learner's `best` paths if it has over `limit` edges.

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from graphot.compiled.data import Agenda, CompiledData, compile_data
+from graphot.compiled.planning import Need
 from graphot.engine.deferred import Deferred
 from graphot.engine.packing import Pack
 from graphot.engine.product import Product, Transducer
@@ -45,13 +46,13 @@ def settled_spec(spec: Spec) -> Spec:
     return spec
 
 
-def cached_data(spec: Spec, test: Sequence[Datum], direction: str, draws_all: bool = False) -> CompiledData:
-    path = _path(spec, [datum.forms for datum in test], direction, draws_all)
+def cached_data(spec: Spec, test: Sequence[Datum], direction: str, need: Need = "best") -> CompiledData:
+    path = _path(spec, [datum.forms for datum in test], direction, need)
     if arrays := _read(path):
         return _unpacked(arrays)
     if large := len(spec.data) > 500:
         logging.getLogger("graphot").info("Compiling the lattices of %s data.", f"{len(spec.data):,}")
-    compiled = compile_data(spec, test, direction, draws_all)
+    compiled = compile_data(spec, test, direction, need)
     tags = [(type(tag).__name__, *tag) for tag in compiled.legend.tags]
     described = [compiled.homes, tags, compiled.legend.run_together, compiled.legend.letters, compiled.pathless]
     _write(
@@ -84,15 +85,23 @@ def _arrays(deferred: Deferred | None) -> list[np.ndarray]:
     if deferred is None:
         return []
     stages = (array for stage in deferred.stages for array in (stage.arcs, *stage.tags))
-    return [*deferred.product, deferred.rows, deferred.entries, deferred.marks, *deferred.spellings, *stages]
+    return [
+        *deferred.product,
+        deferred.rows,
+        deferred.entries,
+        deferred.marks,
+        deferred.seats,
+        *deferred.spellings,
+        *stages,
+    ]
 
 
 def _deferred(arrays: Iterator[np.ndarray]) -> Deferred | None:
     if not (product := list(islice(arrays, len(Product._fields)))):
         return None
-    rows, entries, marks, *spellings = islice(arrays, 5)
+    rows, entries, marks, seats, *spellings = islice(arrays, 6)
     stages = [Transducer(arcs, Ragged(*tags)) for arcs, *tags in zip(arrays, arrays, arrays, strict=True)]
-    return Deferred(stages, Product(*product), rows, entries, marks, Ragged(*spellings))
+    return Deferred(stages, Product(*product), rows, entries, marks, seats, Ragged(*spellings))
 
 
 def _tag(fields: list[Any]) -> Tag:

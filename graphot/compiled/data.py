@@ -12,17 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.compiled.planning import defers
+from graphot.compiled.planning import Need, check_size, defers, sample_of
 from graphot.engine.deferred import STORED, Deferred
 from graphot.engine.lattice import CycleError, Lattice
 from graphot.engine.packing import Pack, Packer
-from graphot.engine.product import Product, Transducer
+from graphot.engine.product import Transducer
 from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.ranking import Ranking
 from graphot.engine.tags import Legend, Mark
 from graphot.engine.winners import Winners, span
 from graphot.gen.batch import RequestBatch
-from graphot.gen.compiler import Compiler, compiler_for
+from graphot.gen.compiler import MANY_REQUESTS, Compiler, compiler_for
 from graphot.gen.flat import FlatCompiler
 from graphot.graph.paths import distinct_forms
 from graphot.model.constraints import Home
@@ -126,7 +126,7 @@ def compile_data(
     spec: Spec,
     test: Sequence[Datum],
     direction: str,
-    draws_all: bool = False,
+    need: Need = "best",
     failures: list[GraphotError] | None = None,
 ) -> CompiledData:
     """The grammar's data and then the test data. A datum without a path is an error, unless `failures` collects it."""
@@ -138,9 +138,9 @@ def compile_data(
     directions = ("production", "comprehension") if direction == "both" else (direction,)
     requests = [parse_request(datum) for datum in data]
     attempts = [_attempt(request, way) for request in requests for way in directions[-1:] if way != "production"]
-    builder = _DataBuilder(spec, compiler_for(spec, requests + attempts))
+    builder = _DataBuilder(spec, compiler_for(spec, requests + attempts), need)
     if "production" in directions:
-        builder.plan([_attempt(request, "production") for request in requests if len(request.given) > 1], draws_all)
+        builder.plan([_attempt(request, "production") for request in requests if len(request.given) > 1])
     tasks = np.zeros((len(data), len(directions)), TASK)
     tag_starts, pathless = np.zeros(len(data), np.int64), []
     for index, parse in builder.parses(requests):
@@ -166,8 +166,8 @@ def _attempt(request: Request, direction: str) -> Request:
 
 
 class _DataBuilder:
-    def __init__(self, spec: Spec, compiler: Compiler | FlatCompiler) -> None:
-        self.spec, self.compiler = spec, compiler
+    def __init__(self, spec: Spec, compiler: Compiler | FlatCompiler, need: Need) -> None:
+        self.spec, self.compiler, self.need = spec, compiler, need
         self.packer, self.starts, self.tags = Packer(), array("I", [0]), array("H")
         self.numbers: dict[Request, int] = {}
         self.readings: list[tuple[int, int]] = []
@@ -175,29 +175,36 @@ class _DataBuilder:
         self.batch: RequestBatch | None = None
         self.deferred: dict[int, tuple[int, int]] = {}
 
-    def plan(self, attempts: Sequence[Request], draws_all: bool) -> None:
+    def plan(self, attempts: Sequence[Request]) -> None:
         """Only the attempts of the commonest span can be deferred."""
         if isinstance(self.compiler, Compiler) and attempts:
             span = Counter(request[:2] for request in attempts).most_common(1)[0][0]
             attempts = [request for request in dict.fromkeys(attempts) if request[:2] == span]
-            if defers(self.compiler, attempts, draws_all):
+            if defers(self.compiler, attempts, self.need):
                 with suppress(CycleError):  # Candidates without end are reported with their datum.
                     batch = RequestBatch(self.compiler, *span, [request.given[0][1] for request in attempts])
-                    self.product = Product.of(batch.stages, self.compiler.legend)[0].with_reach(batch.stages)
-                    self.batch, self.stand_in = batch, Pack.standing_in(self.product.columns, self.compiler.legend)
+                    self.batch = batch if batch.product else None
 
     def _in_batch(self, request: Request) -> bool:
-        batch, (level, form) = self.batch, request.given[0]
-        return (
-            batch is not None
-            and (level, *request[:2]) == (batch.top, batch.top, batch.bottom)
-            and form in batch.entries
-        )
+        return self.batch is not None and self.batch.serves(request)
 
     def parses(self, requests: Sequence[Request]) -> Iterator[tuple[int, Lattice | None]]:
-        """Each request's number, with its lattice if the batch has one. Those with one input follow each other."""
+        """Each request's number, with its lattice if the batch has one.
+
+        Of many first forms a sample comes first, and tells whether there is room for the rest.
+        """
+        firsts = list({request.given[0]: request for request in requests}.values())
+        sample = {request.given[0] for request in sample_of(firsts)} if len(firsts) > MANY_REQUESTS else set()
+        order = sorted(range(len(requests)), key=requests.__getitem__)
+        if sample:
+            yield from self._parses(requests, [index for index in order if requests[index].given[0] in sample])
+            size = self.packer.size + len(self.tags) * self.tags.itemsize + len(self.starts) * self.starts.itemsize
+            check_size(self.compiler, requests, size * len(firsts) / len(sample))
+        yield from self._parses(requests, [index for index in order if requests[index].given[0] not in sample])
+
+    def _parses(self, requests: Sequence[Request], order: list[int]) -> Iterator[tuple[int, Lattice | None]]:
         groups: dict[tuple[int, ...], list[int]] = {}
-        for index in sorted(range(len(requests)), key=requests.__getitem__):
+        for index in order:
             levels = tuple(level for level, _ in requests[index].given)
             groups.setdefault(levels if self._in_batch(requests[index]) else (), []).append(index)
         for levels, indices in groups.items():
@@ -231,13 +238,22 @@ class _DataBuilder:
         if level == 0 and self.spec.inputs and answer not in self.spec.inputs:
             raise NoPathError(f"Comprehension searches only the 'inputs', which lack {levels[0].bracketed(answer)}.")
         for attempt, form in options:
-            if attempt not in self.numbers and self.batch and len(request.given) > 1 and self._in_batch(attempt):
-                self.numbers[attempt] = self.packer.append(self.stand_in)
-                self.deferred[self.numbers[attempt]] = self.batch.entries[attempt.given[0][1]], number
-            elif attempt not in self.numbers:
-                self.numbers[attempt] = self.packer.add(self.compiler.lattice(attempt), level)
+            if attempt not in self.numbers:
+                self.numbers[attempt] = self._rivals(attempt, level, number if len(request.given) > 1 else None)
             self.readings.append((self.numbers[attempt], form))
         return first, len(self.readings), self.form(level, levels[level].read(answer)), len(request.given) > 2
+
+    def _rivals(self, attempt: Request, answer: int, parse: int | None) -> int:
+        """Add the lattice of an attempt, of which the lattice `parse` is a part, and return its number."""
+        if self.batch and parse is not None and self.batch.serves(attempt):
+            form = attempt.given[0][1]
+            number = self.packer.append(Pack.standing_in(self.batch.columns(form)))
+            self.deferred[number] = self.batch.entries[form], parse
+            return number
+        lattice = self.compiler.lattice(attempt)
+        if self.need == "unbounded" and isinstance(self.compiler, FlatCompiler):
+            return self.packer.append(Pack.of(self.compiler.unbounded(attempt), answer, lattice))
+        return self.packer.add(lattice, answer)
 
     def finished(self, tasks: np.ndarray, tag_starts: np.ndarray, pathless: list[str]) -> CompiledData:
         legend = self.compiler.legend
@@ -255,10 +271,13 @@ class _DataBuilder:
         if not (self.batch and self.deferred):
             return None
         lattices, (entries, parses) = list(self.deferred), np.array(list(self.deferred.values())).T.copy()
-        columns, rows = pack.columns[span(pack, lattices[0])].copy(), np.full(len(pack.log_counts), STORED)
+        rows, winners, product = np.full(len(pack.log_counts), STORED), Winners(pack, len(homes)), self.batch.product
         rows[lattices] = range(len(lattices))
-        winners = Winners(pack, len(homes))
         winners.evaluate(Ranking.of(dict.fromkeys(homes, 1.0)), parses)
-        marks = np.array([winners.profile(parse)[columns["constraint"]] for parse in parses], float)
+        for lattice, parse in zip(lattices, parses, strict=True):
+            winners.marks[span(pack, lattice)] = winners.profile(parse)[pack.columns["constraint"][span(pack, lattice)]]
+        names = list(self.compiler.legend.constraints)
+        columns = {names[number]: column for column, number in enumerate(product.columns["constraint"].tolist())}
+        seats = np.array([columns.get(name, 0) for name in homes], int)
         stages = [Transducer(stage.arcs, stage.tags) for stage in self.batch.stages]
-        return Deferred(stages, self.product._replace(columns=columns), rows, entries, marks, self.batch.spellings)
+        return Deferred(stages, product, rows, entries, winners.marks, seats, self.batch.spellings)

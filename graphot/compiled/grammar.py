@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from graphot.compiled.cache import cached_data, settled_spec
 from graphot.compiled.data import MOST_READINGS, CompiledData, parse_request
+from graphot.compiled.planning import Need
 from graphot.compiled.ranking import constraints_apart
 from graphot.compiled.sources import Data, LexiconSource, checked, data_from, lexicon_from
 from graphot.compiled.trained import Given, as_trained, check_constraints
@@ -65,7 +66,7 @@ class CompiledGrammar:
         self.name, self.levels, self.data, self.given = written.name, written.levels, written.data, frozenset(given)
         self._variants: dict[object, CompiledGrammar] = {}
         self._compilers: deque[Compiler] = deque(maxlen=MOST_KEPT)
-        self._compiled: dict[str, CompiledData] = {}
+        self._compiled: dict[tuple[str, Need], CompiledData] = {}
 
     @classmethod
     def read(cls, file: str, files: Files, name: str = "") -> CompiledGrammar:
@@ -162,19 +163,21 @@ class CompiledGrammar:
         return self.compiled_data().homes if families else declared(self.written)
 
     def compiled_data(
-        self, direction: str | None = None, test: Sequence[Datum] = (), draws_all: bool = False
+        self, direction: str | None = None, test: Sequence[Datum] = (), need: Need = "best"
     ) -> CompiledData:
         """The lattices of the data and of any `test` data, compiled or taken from the cache.
 
-        For a learner who `draws_all` paths, and not only the best, they are kept whole if they can be.
+        They serve any decision mechanism unless only the `unbounded` candidates are needed.
         """
         direction = direction or self.written.settings.direction
-        if test or direction not in self._compiled:
-            compiled = cached_data(self.spec, test, direction)
-            if not test:
-                self._compiled[direction] = compiled
-        compiled = compiled if test else self._compiled[direction]
-        return cached_data(self.spec, test, direction, True) if draws_all and compiled.deferred else compiled
+        if need == "all" and (usual := self.compiled_data(direction, test)).deferred is None:
+            return usual
+        key: tuple[str, Need] = direction, "best" if need == "unbounded" and not self.written.tableaus else need
+        if test:
+            return cached_data(self.spec, test, *key)
+        if key not in self._compiled:
+            self._compiled[key] = cached_data(self.spec, (), *key)
+        return self._compiled[key]
 
     def inputs(self, *sources: InputSource) -> list[str]:
         """The inputs that these parts of the grammar name. An overt form alone has those that can lead to it."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphot.engine.elimination import EXACT, FIRST_ROUND, DecisionRule, Workspace, price, weigh_round
-from graphot.engine.jit import kernel, routine
-from graphot.engine.product import END, INPUT, OUTPUT, Product, Transducer
+from graphot.engine.jit import for_python, routine
+from graphot.engine.product import INPUT, OUTPUT, Product, Transducer
 from graphot.engine.queue import order
 from graphot.engine.ragged import Ragged
 from graphot.engine.ranking import Ranking
@@ -67,7 +67,7 @@ class Searcher:
         count = search(product, prices, frontier, True, prices.cap, 0 if wanted > 1 else ENDLESS, kept, dropped)[1]
         limit = frontier.forward.costs[GOAL].copy()
         while wanted > 1 and count and not frontier.tally["full"][0]:
-            # A limit from a part of the search may be far too high, so it is found again whenever the work doubles.
+            # A limit from a part of the search may be far too high, so it is found again when the work doubles.
             patience = 2 * int(frontier.tally["taken"][0])
             done, count, others = search(product, prices, frontier, False, limit, patience, kept, dropped)
             missing = wanted - (count - len(np.unique(kept[:count, 1])) + 1)
@@ -85,32 +85,35 @@ class Searcher:
         return Frontier.sized_for(self.product, digits, *self.room), np.empty((self.room[1], 2), np.int32)
 
     def _guided(self, ranking: Ranking) -> tuple[Product, np.ndarray, np.ndarray]:
-        """In the first and last stages, which hold the given forms, an arc costs what it adds to the best way on there.
-
-        No path changes its place by that, and the search becomes A*.
-        """
+        """The product with its prices and their slack. The first and last stages, with the given forms, foresee."""
         product = self.product.with_reach(self.stages)
         columns = product.columns
         part = ranking.part([self.names[number] for number in columns["constraint"].tolist()])
         columns["constraint"] = np.arange(len(columns))
         costs, slack = np.empty((len(product.bundles), DIGITS)), np.empty(DIGITS)
         work = Workspace.of(column=len(columns))
-        digits = digits_of(
-            product.bundles, columns, part.records(), part.rule, work, costs, slack, np.empty(0), np.empty(DIGITS)
+        digits = _find_digits(
+            product.bundles,
+            columns,
+            part.records(),
+            part.rule,
+            work,
+            costs,
+            slack,
+            np.arange(len(columns)),
+            np.zeros(len(columns)),
+            np.empty(0, np.int32),
+            np.empty(DIGITS),
         )
-        rows, slack, arcs = [costs[:, :digits]], slack[:digits], product.arcs.copy()
-        firsts = np.append(product.index[product.states["index"]], len(arcs))
+        costs, slack, firsts = costs[:, :digits], slack[:digits], product.first_arcs()
         starts = [*product.starts.tolist(), len(product.states)]
         for stage in {0, len(product.starts) - 1} if digits else ():
-            low, high = firsts[starts[stage]], firsts[starts[stage + 1]]
-            to_go = np.full((len(product.states), digits), np.inf)
-            to_go[arcs["target"][low:high][arcs["output"][low:high] == END]] = 0.0
-            extra = np.empty((high - low, digits))
-            _regrets(firsts, arcs, starts[stage], starts[stage + 1], np.ascontiguousarray(rows[0]), slack, to_go, extra)
-            arcs["bundle"][low:high] = sum(map(len, rows)) + np.arange(high - low)
-            arcs["skip"][low:high] = np.arange(low, high) + 1
-            rows.append(extra)
-        return product._replace(arcs=arcs), np.concatenate(rows), slack
+            low, high = starts[stage : stage + 2]
+            rows = len(costs) + np.arange(firsts[high] - firsts[low])
+            product = product.priced_apart(slice(firsts[low], firsts[high]), rows)
+            costs = np.concatenate([costs, np.empty((len(rows), digits))])
+            _foresee(product, firsts, low, high, costs, slack, np.empty((high - low, digits)))
+        return product, np.ascontiguousarray(costs), slack
 
     def _links(self, frontier: Frontier, kept: np.ndarray, count: int) -> Links:
         if frontier.tally["full"][0]:
@@ -123,7 +126,15 @@ class Searcher:
         numbers[GOAL] = numbers[-1] + 1
         ends[0], ends[1] = numbers[links["source"]], numbers[kept[:count, 1]]
         bounds = np.append(frontier.links["first"][: frontier.tally["links"][0]], frontier.tally["steps"][0])
-        return Links(*ends, Ragged(bounds, frontier.steps).taken(kept[:count, 0]))
+        return Links(ends[0], ends[1], Ragged(bounds, frontier.steps).taken(kept[:count, 0]))
+
+    def columns(self, links: Links) -> np.ndarray:
+        """The numbers of the product's columns in which these links have marks."""
+        bundles, used = self.product.bundles, np.zeros(len(self.product.columns), bool)
+        own = np.flatnonzero(np.bincount(self.product.arcs["bundle"][links.steps.items]))
+        while len(own := own[own > 0]):
+            used[bundles["column"][own]], own = True, bundles["parent"][own]
+        return np.flatnonzero(used)
 
     def labels(self, links: Links) -> tuple[np.ndarray, np.ndarray]:
         """What each link reads in the first stage, and what it writes in the last."""
@@ -152,19 +163,26 @@ def find_digits(
     work: Workspace,
     costs: np.ndarray,
     slack: np.ndarray,
+    seats: np.ndarray,
+    weights: np.ndarray,
     marks: np.ndarray,
     cap: np.ndarray,
 ) -> int:
     """Price the bundles for each round of elimination, up to the first in which one is a reward; return how many.
 
-    `cap` gets the cost of some `marks`, which are given by column.
+    `seats` has the number that each constraint's column has in the bundles. `weights` has a 0 for each of those, and
+    is left so. `cap` gets the cost of some `marks`, which are given by column.
     """
     at = FIRST_ROUND
     for digit in range(len(slack)):
         at, slack[digit] = weigh_round(columns, constraints, rule, at, EXACT, work)
         if not at[2]:
             return digit
-        price(bundles, work.weight, costs[:, digit])
+        for column in range(len(columns)):
+            weights[seats[columns[column].constraint]] = work.weight[column]
+        price(bundles, weights, costs[:, digit])
+        for column in range(len(columns)):
+            weights[seats[columns[column].constraint]] = 0.0
         for bundle in range(len(bundles)):
             if costs[bundle, digit] < 0:
                 return digit
@@ -174,35 +192,36 @@ def find_digits(
     return len(slack)
 
 
-digits_of = kernel(find_digits.py_func)
+_find_digits = for_python(find_digits)
 
 
-@kernel
-def _regrets(
-    firsts: np.ndarray,
-    arcs: np.ndarray,
-    low: int,
-    high: int,
-    costs: np.ndarray,
-    slack: np.ndarray,
-    to_go: np.ndarray,
-    extra: np.ndarray,
+@routine
+def foresee(
+    product: Product, firsts: np.ndarray, low: int, high: int, costs: np.ndarray, slack: np.ndarray, to_go: np.ndarray
 ) -> None:
-    """Sweep the states from `low` to `high` until each has its cheapest way on, and leave in `extra` what each arc
-    adds to that."""
+    """Price each arc of the states from `low` to `high` at what it adds to the cheapest way on through those states.
+
+    No path changes its place by that, and the search becomes A*. The states are swept until each has that way's cost
+    in `to_go`. The arcs must be priced apart.
+    """
+    for state in range(low, high):
+        for digit in range(len(slack)):
+            to_go[state - low, digit] = np.inf if firsts[state] < firsts[state + 1] else 0.0
     changed = True
     while changed:
         changed = False
         for state in range(high - 1, low - 1, -1):
-            for arc in range(firsts[state], firsts[state + 1]):
-                total = extra[arc - firsts[low]]
+            for arc in product.arcs[firsts[state] : firsts[state + 1]]:
                 for digit in range(len(slack)):
-                    total[digit] = costs[arcs[arc].bundle, digit] + to_go[arcs[arc].target, digit]
-                if order(total, to_go[state], slack) < 0:
+                    costs[arc.price, digit] = costs[arc.bundle, digit] + to_go[arc.target - low, digit]
+                if order(costs[arc.price], to_go[state - low], slack) < 0:
                     changed = True
                     for digit in range(len(slack)):
-                        to_go[state, digit] = total[digit]
+                        to_go[state - low, digit] = costs[arc.price, digit]
     for state in range(low, high):
-        for arc in range(firsts[state], firsts[state + 1]):
+        for arc in product.arcs[firsts[state] : firsts[state + 1]]:
             for digit in range(len(slack)):
-                extra[arc - firsts[low], digit] -= to_go[state, digit]
+                costs[arc.price, digit] -= to_go[state - low, digit]
+
+
+_foresee = for_python(foresee)

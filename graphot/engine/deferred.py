@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.best import DIGITS, ENDLESS, find_digits
+from graphot.engine.best import DIGITS, ENDLESS, find_digits, foresee
 from graphot.engine.elimination import DecisionRule, Workspace
 from graphot.engine.jit import by_kind, inlined, kernel, routine, signed
 from graphot.engine.packing import ARC, BUNDLE, EXTENT, Pack
-from graphot.engine.product import Product, Transducer
+from graphot.engine.product import SOURCE, TARGET, Product, Transducer
 from graphot.engine.ragged import Ragged
 from graphot.engine.search import GOAL, Frontier, Prices, advance, begin, gather
 from graphot.model import limits
@@ -28,11 +28,11 @@ _NODE = np.dtype([(name, np.int32) for name in ("exits", "kept", "number", "stac
 
 @dataclass(frozen=True)
 class Deferred:
-    """In the pack, each of these lattices is only a stand-in, which has the `product`'s columns and no marks.
+    """In the pack, each of these lattices is only a stand-in, which has its columns and no marks.
 
-    `rows` has a row number for each lattice of the pack, or STORED. A row has the state where the first of the
-    `stages` starts (`entries`), and the `marks` of one of its paths.
-    `spellings` has the letters of each label that the last stage writes.
+    `rows` has a row number for each lattice of the pack, or STORED. For each row, `entries` has the state where the
+    first of the `stages` starts. Beside the pack's columns are the `marks` of one path of each. `seats` has each
+    constraint's column in the `product`, and `spellings` has the letters of each label that the last stage writes.
     """
 
     stages: list[Transducer]
@@ -40,16 +40,23 @@ class Deferred:
     rows: np.ndarray
     entries: np.ndarray
     marks: np.ndarray
+    seats: np.ndarray
     spellings: Ragged
 
     @cached_property
-    def last_stage(self) -> int:
-        """Its first arc in the product."""
-        return len(self.product.arcs) - len(self.stages[-1].arcs)
+    def heads(self) -> tuple[Product, np.ndarray]:
+        """The product with each form's arcs in the first stage priced apart, and the state after each form's last."""
+        product, firsts = self.product, self.product.first_arcs()
+        starts = self.stages[0].arcs[self.stages[0].arcs[:, SOURCE] == 0, TARGET]
+        ends = np.append(starts[1:], product.starts[1])
+        arcs = np.arange(firsts[1], firsts[ends[-1]])
+        rows = len(product.bundles) + arcs - np.repeat(firsts[starts], firsts[ends] - firsts[starts])
+        return product.priced_apart(slice(arcs[0], arcs[-1] + 1), rows), ends[np.searchsorted(starts, self.entries)]
 
 
 class Builder(NamedTuple):
-    """A pack with its deferred lattices, and one thread's room for building them. `built` has the latest.
+    """A pack with its deferred lattices, and one thread's room for building them. `built` has the latest, and
+    `places` the column there for each of the product's.
 
     Once a lattice has found too little room, its number is left in `failed`, and no further one is built.
     """
@@ -58,7 +65,13 @@ class Builder(NamedTuple):
     product: Product
     rows: np.ndarray
     entries: np.ndarray
+    ends: np.ndarray
+    firsts: np.ndarray
+    to_go: np.ndarray
     marks: np.ndarray
+    seats: np.ndarray
+    weights: np.ndarray
+    places: np.ndarray
     spellings: Ragged
     last_stage: int
     frontier: Frontier
@@ -72,7 +85,8 @@ class Builder(NamedTuple):
     @classmethod
     def of(cls, pack: Pack, deferred: Deferred) -> Builder:
         """Memory is taken only as it is written to."""
-        product, links = deferred.product._replace(starts=deferred.product.starts.copy()), limits.LATTICE_ARCS
+        (product, ends), links = deferred.heads, limits.LATTICE_ARCS
+        product = product._replace(starts=product.starts.copy())
         nodes, letters = links // limits.LINKS_A_NODE, links * int(deferred.spellings.sizes().max())
         built = Pack(
             np.zeros(2, EXTENT),
@@ -80,7 +94,7 @@ class Builder(NamedTuple):
             np.empty(links, ARC),
             np.empty(links, np.uint8),
             np.zeros(links * BUNDLES_A_LINK, BUNDLE),
-            product.columns,
+            pack.columns,
             np.empty(links, np.uint32),
             np.empty(letters, np.int32),
             pack.cells[:0],
@@ -91,11 +105,17 @@ class Builder(NamedTuple):
             product,
             deferred.rows,
             deferred.entries,
+            ends,
+            product.first_arcs(),
+            np.empty(((ends - deferred.entries).max(), DIGITS)),
             deferred.marks,
+            deferred.seats,
+            np.zeros(len(product.columns)),
+            np.zeros(len(product.columns), int),
             deferred.spellings,
-            deferred.last_stage,
+            len(product.arcs) - len(deferred.stages[-1].arcs),
             Frontier.sized_for(product, DIGITS, nodes, links),
-            Prices(np.empty((len(product.bundles), DIGITS)), np.empty(DIGITS), np.empty(DIGITS), False),
+            Prices(np.empty((product.arcs["price"].max() + 1, DIGITS)), np.empty(DIGITS), np.empty(DIGITS), False),
             np.empty((links, 2), np.int32),
             np.empty(nodes, _NODE),
             np.empty(links, np.int32),
@@ -125,7 +145,7 @@ def check_room(source: Lattices) -> None:
         source.failed[0] = STORED
         raise LimitError(
             f"One input's candidates need more than {limits.LATTICE_ARCS:,} arcs, even without those that cannot win. "
-            "Under MaxEnt or a negative weight none can be left out. Let GEN change or insert fewer segments."
+            f"Under MaxEnt or a negative weight none can be left out. {limits.NARROW}"
         )
 
 
@@ -146,13 +166,24 @@ def _build(
 ) -> None:
     """At temperature 0 only the best paths can be chosen, and otherwise all."""
     product, frontier, row = builder.product, builder.frontier, builder.rows[lattice]
-    costs, slack, cap, _ = builder.prices
-    digits = 0 if temperature else DIGITS
+    (costs, slack, cap, _), extents, seats = builder.prices, builder.built.extents, builder.seats
+    extents[0].column = first = builder.pack.extents[lattice].column
+    extents[1].column = end = builder.pack.extents[lattice + 1].column
+    columns, marks, slack = (
+        builder.pack.columns[first:end],
+        builder.marks[first:end],
+        slack[: 0 if temperature else DIGITS],
+    )
+    for column in range(len(columns)):
+        builder.places[seats[columns[column].constraint]] = column
     digits = find_digits(
-        product.bundles, product.columns, constraints, rule, work, costs, slack[:digits], builder.marks[row], cap
+        product.bundles, columns, constraints, rule, work, costs, slack, seats, builder.weights, marks, cap
     )
     prices = Prices(costs, slack[:digits], cap, False)
     product.starts[0] = builder.entries[row]
+    foresee(product, builder.firsts, builder.entries[row], builder.ends[row], costs, prices.slack, builder.to_go)
+    for digit in range(digits):
+        cap[digit] -= builder.to_go[0, digit]
     begin(product, prices.slack, frontier)
     advance(product, prices, frontier, cap, signed(ENDLESS))
     count = gather(product, prices, frontier, cap, builder.kept, costs[:0])[0]
@@ -215,7 +246,7 @@ def _write(builder: Builder, count: int, states: int, paths: np.ndarray) -> bool
                 if bundles == len(built.bundles):
                     return False
                 old, new = product.bundles[index], built.bundles[bundles]
-                new.parent, new.column, new.times = parent, old.column, old.times
+                new.parent, new.column, new.times = parent, builder.places[old.column], old.times
                 parent, bundles, index = bundles, bundles + 1, signed(old.parent)
         last = frontier.steps[link.end - 1]
         label = product.arcs[last].output if last >= builder.last_stage else 0
@@ -227,7 +258,7 @@ def _write(builder: Builder, count: int, states: int, paths: np.ndarray) -> bool
         built.lasts[arc] = arc + 1 == built.first_arcs[source + 1]
         paths[state] += paths[source]
     end = built.extents[1]
-    end.state, end.arc, end.bundle, end.column, end.letter = states, count, bundles, len(built.columns), spoken
+    end.state, end.arc, end.bundle, end.letter = states, count, bundles, spoken
     built.log_counts[0] = np.log(paths[states - 1])
     return True
 

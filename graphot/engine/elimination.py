@@ -128,7 +128,7 @@ def weigh_round(
 ) -> tuple[tuple[int, int, int], float]:
     """Leave the weights of the next round in `work.weight`, and return how far it got and its slack.
 
-    It is `at` the next stratum, the next place in the present one, and that one's size, which is 0 after the last round.
+    It is `at` the next stratum, the next place in the present one, and that one's size: 0 after the last round.
     """
     stratum, top, count = signed(at[0]), signed(at[1]), signed(at[2])
     while top == count:

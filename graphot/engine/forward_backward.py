@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.jit import inlined, kernel, unsigned
+from graphot.engine.jit import inlined, kernel, signed, unsigned
 
 FLOOR = 1e-150
 """No share is taken to be less than this, so that none is lost to underflow."""
@@ -54,9 +54,9 @@ class Tables(NamedTuple):
     @classmethod
     def sized_for(cls, front: Front, back: Back) -> Tables:
         shape = int(np.diff(front.firsts).max()), back.states
-        return cls(
-            *np.zeros((4, *shape)), np.empty(shape, np.uint32), np.zeros(shape[0], int), *np.zeros((2, shape[0]))
-        )
+        arrived, spread, arrived_worth, spread_worth = np.zeros((4, *shape))
+        by_node = np.zeros(shape[0], int), np.zeros(shape[0]), np.zeros(shape[0])
+        return cls(arrived, spread, arrived_worth, spread_worth, np.empty(shape, np.uint32), *by_node)
 
 
 @inlined
@@ -108,7 +108,7 @@ def _settle(back: Back, shared: np.ndarray, node: int, tables: Tables) -> None:
         if mass:
             spread[state], active[count], peak = mass, state, peak + mass
             count += 1
-            _push(back, shared, np.int64(state), mass, spread)
+            _push(back, shared, signed(state), mass, spread)
     for state in active[:count]:
         arrived[state] /= peak
         spread[state] /= peak
@@ -167,6 +167,7 @@ def forward_backward(
                         arrived_worth[source, state] += gain * factor
                     total += mass * gain
                 own_flows[arc] += total * step * amount
+                most += total * step
             for state in active[node, : counts[node]]:
                 arrived[node, state] = spread[node, state] = worth[state] = later[state] = 0.0
         logs[index] = scales[last] if most < TRUSTED else math.nan

@@ -91,6 +91,11 @@ def routine(function: F) -> F:
     return _compiled(function, no_cpython_wrapper=True)
 
 
+def for_python(part: F) -> F:
+    """A routine as a kernel."""
+    return kernel(part.py_func)  # type: ignore[attr-defined]
+
+
 def pasted(function: F) -> F:
     """A part that is never compiled by itself. For one that calls a large routine, that saves compiling both again."""
     return _compiled(function, inline="always")

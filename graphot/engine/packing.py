@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -46,15 +47,18 @@ class Pack(NamedTuple):
     log_counts: np.ndarray
 
     @classmethod
-    def of(cls, lattice: Lattice, answer: int | None = None) -> Pack:
-        """One lattice, whose constraints have its legend's numbers. `answer` is the level to spell."""
+    def of(cls, lattice: Lattice, answer: int | None = None, whole: Lattice | None = None) -> Pack:
+        """One lattice, whose constraints have its legend's numbers. `answer` is the level to spell.
+
+        If it is part of a `whole`, it has the columns of that.
+        """
         table, tags, count = lattice.legend.table(), lattice.tags, len(lattice)
         letter_ends, letters, marks = _parted(tags, table, NO_LEVEL if answer is None else answer)
         if len(letters):
             starts, letters = lattice.legend.spellings().taken(letters)
             letter_ends = starts[letter_ends].astype(np.uint32)
         arcs = np.zeros(count, ARC)
-        arcs["target"], (arcs["bundle"], bundles, columns) = lattice.targets, _bundled(marks, table)
+        arcs["target"], (arcs["bundle"], bundles, columns) = lattice.targets, _bundled(marks, table, whole)
         most = np.empty((lattice.final + 1, min(len(columns), 128)), np.uint32)
         _reach(lattice.sources, arcs, bundles, columns, most, np.empty(most.shape[1], np.uint32))
         # Rewards (negative marks) let two paths differ by twice as much.
@@ -75,11 +79,11 @@ class Pack(NamedTuple):
         return cls(extents, first_arcs, arcs, lasts, bundles, columns, letter_ends, letters, cells, log_count)
 
     @classmethod
-    def standing_in(cls, columns: np.ndarray, legend: Legend) -> Pack:
+    def standing_in(cls, columns: np.ndarray) -> Pack:
         """One lattice with these columns, whose one path has no marks."""
-        pack = cls.of(Lattice.flat(Ragged.of([[]]), legend))
-        pack.extents["column"][1] = len(columns)
-        return pack._replace(columns=columns)
+        extents = _bare().extents.copy()
+        extents["column"][1] = len(columns)
+        return _bare()._replace(extents=extents, columns=columns)
 
     def constraints(self, legend: Legend) -> list[str]:
         """The constraints that have a mark in it, while it still has its legend's numbers."""
@@ -97,6 +101,11 @@ class Pack(NamedTuple):
         self.columns["constraint"] = numbers[self.columns["constraint"]]
 
 
+@cache
+def _bare() -> Pack:
+    return Pack.of(Lattice.flat(Ragged.of([[]]), Legend()))
+
+
 class Packer:
     """Gathers lattices into one pack. Its buffers grow in place, so the pack is never in memory twice."""
 
@@ -107,6 +116,11 @@ class Packer:
 
     def __len__(self) -> int:
         return len(self._ends) - 1
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return sum(map(len, self._buffers))
 
     def add(self, lattice: Lattice, answer: int | None = None) -> int:
         """Returns the lattice's number in the pack."""
@@ -138,13 +152,17 @@ def _parted(tags: Ragged, table: np.ndarray, answer: int) -> tuple[np.ndarray, n
     return letter_ends, letters[: letter_ends[-1]], Ragged(starts, marks[: starts[-1]])
 
 
-def _bundled(marks: Ragged, table: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _bundled(
+    marks: Ragged, table: np.ndarray, whole: Lattice | None = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Common marks come first in each arc's list, so that lists share their beginnings."""
     uses = np.bincount(marks.items)
     kinds = np.flatnonzero(uses)
     kinds = kinds[np.argsort(-uses[kinds], kind="stable")]
     uses[kinds] = np.arange(len(kinds))
-    constraints, kind_columns = np.unique(table["constraint"][kinds], return_inverse=True)
+    constraints = np.unique(table["constraint"][kinds if whole is None else whole.tags.items])
+    constraints = constraints[constraints >= 0]
+    kind_columns = np.searchsorted(constraints, table["constraint"][kinds])
     numbers, bundles = np.zeros(len(marks.starts) - 1, np.uint32), np.zeros(len(marks.items) + 1, BUNDLE)
     slots, unfinished = np.zeros((1 << (2 * len(marks.items)).bit_length(), 2), np.int64), np.arange(len(numbers))
     times = table["times"][kinds]

@@ -17,9 +17,10 @@ from graphot.engine.tags import Legend
 SOURCE, INPUT, OUTPUT, TARGET = range(4)
 END = 1
 MANY = 7
+MOST_SYMBOLS = 20_000
 
-STATE = np.dtype([(name, np.int32) for name in ("index", "lowest", "labels")])
-ARC = np.dtype([(name, np.int32) for name in ("output", "target", "bundle", "skip")])
+STATE = np.dtype([(name, np.int32) for name in ("group", "lowest", "labels")])
+ARC = np.dtype([(name, np.int32) for name in ("output", "target", "bundle", "price", "skip")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +44,14 @@ class Transducer:
 class Product(NamedTuple):
     """Each stage reads what the one before it writes. The first reads nothing, and so stands for the given form.
 
-    From its `index` on, a state has the first of its arcs for ε, and then for so many `labels` from its `lowest`.
-    Arcs with one bundle of marks follow each other, and `skip` leads past them. `bundles` and `columns` are as in a
-    pack. `starts` has each stage's first state, and `many` the number of arcs for one label that count as many there.
+    From a state's `group` on, `groups` has the first arc for ε, and then for so many `labels` from its `lowest`.
+    Arcs with one bundle of marks follow each other, and `skip` leads past them. An arc's `price` is its row among the
+    costs, at first its bundle's. `bundles` and `columns` are as in a pack. `starts` has each stage's first state, and
+    `many` the number of arcs for one label that count as many there.
     """
 
     states: np.ndarray
-    index: np.ndarray
+    groups: np.ndarray
     arcs: np.ndarray
     starts: np.ndarray
     many: np.ndarray
@@ -69,6 +71,7 @@ class Product(NamedTuple):
         order = np.argsort(keys * len(bundles) + numbers, kind="stable")
         keys, arcs = keys[order], np.zeros(len(rows), ARC)
         arcs["output"], arcs["bundle"] = rows[order, OUTPUT], numbers[order]
+        arcs["price"] = arcs["bundle"]
         arcs["target"] = (rows[:, TARGET] + starts[owners])[order]
         ends = np.append(np.flatnonzero((np.diff(keys) != 0) | (np.diff(arcs["bundle"]) != 0)) + 1, len(arcs))
         arcs["skip"] = np.repeat(ends, np.diff(ends, prepend=0))
@@ -80,13 +83,23 @@ class Product(NamedTuple):
         states["lowest"][reading] = keys[first[reading]] % width
         states["labels"][reading] = keys[end[reading] - 1] - keys[first[reading]] + 1
         places = offsets(states["labels"] + 2)
-        states["index"] = places[:-1]
+        states["group"] = places[:-1]
         wanted = np.repeat(zeros + states["lowest"] - 1 - places[:-1], np.diff(places)) + np.arange(places[-1])
         wanted[places[:-1]] = zeros
-        index = np.searchsorted(keys, wanted).astype(np.int32)
+        groups = np.searchsorted(keys, wanted).astype(np.int32)
         return cls(
-            states, index, arcs, starts[:-1].astype(np.int32), np.full(len(stages), MANY), bundles, columns
+            states, groups, arcs, starts[:-1].astype(np.int32), np.full(len(stages), MANY), bundles, columns
         ), order
+
+    def first_arcs(self) -> np.ndarray:
+        """Of each state, and then their number."""
+        return np.append(self.groups[self.states["group"]], len(self.arcs))
+
+    def priced_apart(self, arcs: slice, rows: np.ndarray) -> Product:
+        """The same with a row of costs of its own for each of these arcs."""
+        changed = self.arcs.copy()
+        changed["price"][arcs], changed["skip"][arcs] = rows, np.arange(arcs.start, arcs.stop) + 1
+        return self._replace(arcs=changed)
 
     def with_reach(self, stages: Sequence[Transducer]) -> Product:
         """The same with a `reach` for each column, which ranked costs need. `stages` are those that it was made of."""
@@ -110,26 +123,26 @@ def arcs_reading(product: Product, state: int, label: int) -> tuple[int, int]:
     at = label - own.lowest + 1 if label else 0
     if label and not 0 < at <= own.labels:
         return signed(0), signed(0)
-    return signed(product.index[unsigned(own.index + at)]), signed(product.index[unsigned(own.index + at + 1)])
+    return signed(product.groups[unsigned(own.group + at)]), signed(product.groups[unsigned(own.group + at + 1)])
 
 
 def longest(arcs: np.ndarray, counted: np.ndarray, symbols: int, first: bool = False) -> np.ndarray:
-    """For each state, the most `counted` arcs on a way there that reads up to so many symbols, or any number if the stage is the `first`.
+    """For each state, the most `counted` arcs on a way there that reads up to so many symbols.
 
-    Raises CycleError if there is no bound.
+    What the `first` stage reads does not count. Raises CycleError if there is no bound, or none of any use.
     """
     states = int(arcs[:, [SOURCE, TARGET]].max(initial=0)) + 1
     reads = (arcs[:, INPUT] > 0) & (not first)
     ends = np.column_stack([arcs[:, SOURCE], arcs[:, TARGET], counted]).astype(np.int32)
     most = np.full((3, states), -1)
-    if not _longest(ends[~reads], ends[reads], 0 if first else int(symbols), most):
+    if symbols > MOST_SYMBOLS or not _longest(ends[~reads], ends[reads], 0 if first else int(symbols), most):
         raise CycleError(np.flatnonzero(~reads))
     return most[2]
 
 
 @kernel
 def _longest(silent: np.ndarray, reading: np.ndarray, symbols: int, most: np.ndarray) -> bool:
-    """A row of arcs is (source, target, count). `most` has the counts after one symbol, after the next, and after any."""
+    """A row of arcs is (source, target, count). `most` has the counts after one symbol, the next, and any."""
     most[0, 0] = 0
     for symbol in range(symbols + 1):
         now, then, changed = most[symbol & 1], most[1 - (symbol & 1)], True

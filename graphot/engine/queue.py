@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.jit import inlined, unsigned
+from graphot.engine.jit import inlined, signed, unsigned
 
 UNSEEN, DONE = -1, -2
 
@@ -39,7 +39,7 @@ def order(one: np.ndarray, other: np.ndarray, slack: np.ndarray) -> int:
 @inlined
 def lower(queue: Queue, node: int, cost: np.ndarray, slack: np.ndarray) -> None:
     """Give a node that is not done a cost, which is less than any that it had."""
-    at = np.int64(queue.place[node])
+    at = signed(queue.place[node])
     if at == UNSEEN:
         at = queue.size[0]
         queue.size[0] += 1
@@ -69,4 +69,4 @@ def take(queue: Queue, slack: np.ndarray) -> int:
         at = below
     heap[at], queue.place[last] = last, at
     queue.place[cheapest] = DONE
-    return np.int64(cheapest)
+    return signed(cheapest)

@@ -34,7 +34,7 @@ TALLY = np.dtype([(name, np.int64) for name in ("nodes", "links", "steps", "mask
 
 
 class Prices(NamedTuple):
-    """A row of `costs` for each bundle, and each digit's `slack`. No path is wanted that costs more than `cap`.
+    """A row of `costs` for each price, and each digit's `slack`. No path is wanted that costs more than `cap`.
 
     Without `losers`, only the cheapest links into each node are kept.
     """
@@ -186,10 +186,10 @@ def _follow(product: Product, prices: Prices, frontier: Frontier, node: int, fir
             cursor = cursors[unsigned(stage)]
             at, end, before, wide = cursor.at, cursor.end, unsigned(cursor.sum), cursor.wide != 0
         arc, row = product.arcs[unsigned(at)], before
-        if arc.bundle:
+        if arc.price:
             row = unsigned(stage + 1)
             for digit in range(unsigned(len(prices.slack))):
-                sums[row, digit] = sums[before, digit] + prices.costs[unsigned(arc.bundle), digit]
+                sums[row, digit] = sums[before, digit] + prices.costs[unsigned(arc.price), digit]
             if order(sums[row], prices.cap, prices.slack) > 0:
                 at = signed(arc.skip)
                 continue
@@ -265,7 +265,7 @@ def gather(
             for digit in range(len(slack)):
                 total[digit] = queue.costs[node, digit] - before[node, digit] + before[link.source, digit]
                 for step in range(link.first, link.end):
-                    total[digit] += prices.costs[product.arcs[frontier.steps[step]].bundle, digit]
+                    total[digit] += prices.costs[product.arcs[frontier.steps[step]].price, digit]
             if not prices.losers or order(total, limit, slack) <= 0:
                 kept[count, 0], kept[count, 1] = number, node
                 count += 1

@@ -81,7 +81,7 @@ class Sums:
 
     def _terms(self, entries: np.ndarray, steps: Ragged, product: Product) -> Terms:
         names = list(self._legend.constraints)
-        seats = np.array([self._index[names[number]] for number in product.columns["constraint"]], int)
+        seats = np.array([self._index.get(names[number], 0) for number in product.columns["constraint"]], int)
         return Terms.of(entries, steps, product, seats, len(self._index))
 
     def _back(self, labels: np.ndarray, stages: list[Transducer]) -> tuple[Back, Terms]:
@@ -111,7 +111,7 @@ class Sums:
                 if size * len(entries) > limits.SUMMED_LINKS * max(len(parts), min(len(entries), 20)):
                     raise NoRoomError
         except NoRoomError:
-            raise LimitError("A fit sums over all candidates, and these are too many.") from None
+            raise LimitError(f"A fit sums over all candidates, and these are too many. {limits.NARROW}") from None
         firsts = offsets([int(part.targets.max()) + 1 for part in parts])
         shifts = np.repeat(firsts[:-1], [len(part.sources) for part in parts])
         sources, targets = (np.concatenate([part[end] for part in parts]) + shifts for end in (0, 1))
@@ -125,7 +125,7 @@ class Sums:
     def priced(self, weights: np.ndarray) -> Priced:
         with np.errstate(over="ignore"):
             kinds = [np.exp(-(terms.marks @ weights)).clip(FLOOR) for terms in (self._front_terms, self._back_terms)]
-        return Priced(*kinds, self._front_terms.counts @ kinds[0], self._back_terms.counts @ kinds[1])
+        return Priced(kinds[0], kinds[1], self._front_terms.counts @ kinds[0], self._back_terms.counts @ kinds[1])
 
     def summed(self, priced: Priced, rows: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log mass of each of these forms, or NaN, and the sum of their expected marks, each times its amount."""

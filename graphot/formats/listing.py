@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
+from typing import Any
 
 from graphot.formats.brackets import shared_brackets
 from graphot.model import limits
@@ -19,8 +20,9 @@ from graphot.model.spec import Assignment, Order, Spec, Tableaus
 class Listing:
     """A file's tableaus as they were typed.
 
-    Candidate i belongs to `inputs[owners[i]]`, and has `paths[i]` on the further levels. Each of `attested` is a
-    tableau's number, with a datum that lacks its input. `fixed` holds pairs of indices into `names`, higher first.
+    Candidate i belongs to `inputs[owners[i]]`, and has `paths[i]` on the further levels and a row of `marks`. Each of
+    `attested` is a tableau's number, with a datum that lacks its input. `fixed` holds pairs of indices into `names`,
+    higher first.
     """
 
     file: str
@@ -28,7 +30,7 @@ class Listing:
     inputs: list[str] = field(default_factory=list)
     owners: list[int] = field(default_factory=list)
     paths: list[tuple[str, ...]] = field(default_factory=list)
-    marks: list[list[int]] = field(default_factory=list)
+    marks: Any = field(default_factory=list)
     attested: list[tuple[int, Datum]] = field(default_factory=list)
     starts: list[float] = field(default_factory=list)
     plasticities: list[float] = field(default_factory=list)
@@ -60,7 +62,9 @@ class Listing:
                 Constraint(name, Home(len(levels) - 1, sounds_faithful(name, short)))
                 for name, short in zip(names, shorts, strict=True)
             ),
-            tableaus=Tableaus(forms, np.array(self.marks, dtype=np.int32).reshape(len(forms), len(names))),
+            tableaus=Tableaus(
+                forms, np.asarray(self.marks, getattr(self.marks, "dtype", np.int32)).reshape(len(forms), len(names))
+            ),
             starts=tuple(map(Assignment, names, self.starts)),
             plasticities=tuple(a for a in map(Assignment, names, self.plasticities) if a.value != 1),
             fixed=tuple(Order(((names[high],), (names[low],))) for high, low in self.fixed),

@@ -1,14 +1,14 @@
 """Rows of cells, from delimited text or a workbook, as people save them."""
 
 import csv
-import io
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from graphot.formats.cells import FORMULA, Codes
 from graphot.formats.workbook import Date, is_workbook, sheet_rows
 from graphot.model.errors import DataError, Place
 from graphot.model.files import Files
@@ -16,7 +16,6 @@ from graphot.model.files import Files
 TITLE_ROWS = 20
 """How far down a header is looked for."""
 
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _SIGNS = str.maketrans("−－．，", "--.,")
 _QUOTED = re.compile(r'"[^"\n]*"')
 # The comma of `DET{the}, N{car}*` parts two words, not two cells.
@@ -26,11 +25,15 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’\s])\d{3}(\1\d{3})*((?!\1)[.,]\
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 
 
+Records = Iterator[tuple[int, list[str]]]
+"""Rows as they were typed, each with its line."""
+
+
 class Row(NamedTuple):
     """Stripped cells, without the blank ones at the end."""
 
     line: int
-    cells: list[str]
+    cells: Sequence[str]
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
@@ -146,7 +149,7 @@ def heading(cell: str) -> str:
 
 def safe_cell(text: str) -> str:
     """Text that a spreadsheet will not run as a formula. `read_table` takes the apostrophe off again."""
-    return "'" + text if _FORMULA.match(text.lstrip(" ")) and not _PLAIN.fullmatch(text) else text
+    return "'" + text if FORMULA.match(text.lstrip(" ")) and not _PLAIN.fullmatch(text) else text
 
 
 def read_table(files: Files, name: str) -> Table:
@@ -178,26 +181,27 @@ def _split_table(files: Files, name: str) -> Table:
         text, delimiter = re.sub(r"(?<=\S) {2,}", "\t", text), "\t"
     if delimiter == "," and "}" in text:
         text = _WORD_COMMA.sub("\\1\0", text)
+    quotes = '"' in text
     try:
-        records = list(_split(text, name, delimiter, quotes=True))
+        rows = _rows(_split(text, name, delimiter, quotes))
     except DataError:
         # Between tabs a lone quote is a letter, such as X-SAMPA's stress mark.
         if delimiter != "\t":
             raise
-        records = list(_split(text, name, delimiter, quotes=False))
-    if merged := _merged_rows(text.split("\n"), records, delimiter):
+        rows, quotes = _rows(_split(text, name, delimiter, False)), False
+    if quotes and (merged := _merged_rows(text.split("\n"), partial(_split, text, name, delimiter, True), delimiter)):
         message = f'The quote (") here is closed only on line {merged[1]}, which would make one row of them all.'
         advice = "If quotes are part of a form, double them and put the cell in quotes."
         files.refuse(DataError(f"{message} {advice}", Place(name, merged[0], 0, text.split("\n")[merged[0] - 1])))
-    return Table(name, _rows(iter(records)), delimiter, files)
+    return Table(name, rows, delimiter, files)
 
 
-def _merged_rows(lines: list[str], records: list[tuple[int, list[str]]], delimiter: str) -> tuple[int, int] | None:
+def _merged_rows(lines: list[str], records: Callable[[], Records], delimiter: str) -> tuple[int, int] | None:
     """The first and last line of a record whose lines are each a whole row. A cell of several lines is not so."""
-    for line, cells in records:
+    for line, cells in records():
         if breaks := "".join(cells).strip().count("\n"):
             widths = {own.count(delimiter) for own in lines[line - 1 : line + breaks] if own.strip()}
-            usual = max(len(other) for _, other in records) - 1
+            usual = max(len(other) for _, other in records()) - 1
             if widths == {usual} or (len(widths) == 1 and min(widths) >= max(len(cells) - 1, 1)):
                 return line, line + breaks
     return None
@@ -213,12 +217,12 @@ def _delimiter(text: str) -> str:
     return next(delimiter for delimiter, count in counts.items() if 2 * count >= max(counts.values()))
 
 
-def _split(text: str, name: str, delimiter: str, quotes: bool) -> Iterator[tuple[int, list[str]]]:
+def _split(text: str, name: str, delimiter: str, quotes: bool) -> Records:
     if quotes:
         padding = " \xa0" if delimiter == "\t" else " \xa0\t"
         text = re.sub(f'"[{padding}]+(?=[{re.escape(delimiter)}\n]|$)', '"', text)
     reader = csv.reader(
-        io.StringIO(text),
+        (line[0] for line in re.finditer(".*\n|.+", text)),
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
         skipinitialspace=True,
@@ -233,22 +237,12 @@ def _split(text: str, name: str, delimiter: str, quotes: bool) -> Iterator[tuple
         raise DataError(f"A quote is not closed, or a cell is too long ({error}).", Place(name, line)) from None
 
 
-def _rows(lines: Iterator[tuple[int, list[str]]]) -> list[Row]:
-    rows = []
-    for line, raw in lines:
-        cells = [cell if cell.isalnum() or type(cell) is Date else _clean(cell) for cell in raw]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            rows.append(Row(line, cells))
+def _rows(records: Records) -> list[Row]:
+    codes = Codes()
+    rows = [Row(line, cells) for line, typed in records if (cells := codes.cells(typed))]
     # A table need not start in column A.
     margin = min((next(index for index, cell in enumerate(row.cells) if cell) for row in rows), default=0)
     return [Row(row.line, row.cells[margin:]) for row in rows] if margin else rows
-
-
-def _clean(cell: str) -> str:
-    cell = cell.replace("\0", ",").replace("\n", " ").replace("\xa0", " ").strip().strip("\ufeff\u200b\x1a ")
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def delimited(rows: Iterable[Sequence[str]], delimiter: str) -> list[str]:

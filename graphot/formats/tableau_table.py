@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from graphot.formats.brackets import split_candidates
+from graphot.formats.cells import grid
 from graphot.formats.columns import find_count
 from graphot.formats.listing import Listing, unique, whole_marks
 from graphot.formats.table import Row, Table, heading, is_number
@@ -12,34 +15,32 @@ from graphot.model.data import Datum
 _FLAGGED = dict.fromkeys(("x", "w", "y", "yes", "true", "opt", "☞", "->", "→", "✓", "*", "+"), 1.0)
 _FLAGGED |= dict.fromkeys(("l", "n", "no", "false", "-"), 0.0)
 
+ROWS_AT_ONCE = 1_000
+
 
 def read_tableaus(table: Table, layout: TableauLayout) -> Listing:
     constraints = _constraints(table, layout)
     listing = Listing(table.name, names=list(constraints.values()))
     listing.short_names = [layout.short.cell(column) for column in constraints]
-    known = dict.fromkeys(BLANKS, 0)
+    candidates: list[Row] = []
     frequencies: list[tuple[int, int, float, Row]] = []
     outputs: list[str] = []
     overt, width = "", len(layout.header.cells)
     for owner, row in _owned(table, layout, listing.inputs):
         table.check_width(row, width)
-        cells = row.cells + [""] * (width - len(row.cells))
         overt = table.text(row, layout.output) or (
-            overt if layout.hidden is not None and not cells[layout.input] else ""
+            overt if layout.hidden is not None and not row.cell(layout.input) else ""
         )
         form = overt if layout.hidden is None else table.text(row, layout.hidden)
-        if not (form and overt) and (form or any(cells[column] for column in constraints)):
+        if not (form and overt) and (form or any(map(row.cell, constraints))):
             raise table.error("This row lacks its candidate. An empty form is written ∅.", row)
-        if cells[layout.frequency] not in BLANKS and (count := _frequency(table, layout, row)):
+        if row.cell(layout.frequency) not in BLANKS and (count := _frequency(table, layout, row)):
             if not overt:
                 raise table.error("This row has a frequency but no candidate.", row)
             count *= table.count(row, layout.weight) if layout.weight is not None else 1
             frequencies.append((owner, len(outputs), count, row))
         if form:
-            for column in constraints:
-                if cells[column] not in known:
-                    known[cells[column]] = _marks(table, row, column, constraints[column])
-            listing.marks.append([known[cells[column]] for column in constraints])
+            candidates.append(row)
             listing.owners.append(owner)
             listing.paths.append((form, overt))
             outputs.append(overt)
@@ -47,11 +48,12 @@ def read_tableaus(table: Table, layout: TableauLayout) -> Listing:
         listing.paths = split_candidates(outputs)
     if table.files.reading.pool and not layout.per_overt_form:
         _number_repeats(listing)
-    if min(known.values()) < 0 == max(known.values()) and not table.files.reading.rewards:
+    marks = listing.marks = _all_marks(table, candidates, constraints)
+    if marks.min(initial=0) < 0 == marks.max(initial=0) and not table.files.reading.rewards:
         table.note(
             "All marks are negative, so they are read as penalties. `rewards` takes them as written.", layout.header
         )
-        listing.marks = [[-times for times in marks] for marks in listing.marks]
+        listing.marks = -marks
     if empty := set(range(len(listing.inputs))) - set(listing.owners):
         form = listing.inputs[min(empty)]
         raise table.error("This input has no candidates.", next(r for r in layout.body if r.cell(layout.input) == form))
@@ -65,6 +67,24 @@ def _frequency(table: Table, layout: TableauLayout, row: Row) -> float:
     if cell in _FLAGGED and heading(layout.header.cell(layout.frequency)) in ("", *FLAGS):
         return _FLAGGED[cell]
     return table.count(row, layout.frequency)
+
+
+def _all_marks(table: Table, rows: list[Row], constraints: dict[int, str]) -> np.ndarray:
+    """Each different cell is read once. Marks are kept in the smallest kind of number that holds them."""
+    columns, known = list(constraints), dict.fromkeys(BLANKS, 0)
+    marks = np.zeros((len(rows), len(columns)), np.int8)
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        block = rows[start : start + ROWS_AT_ONCE]
+        numbers, texts = grid([row.cells for row in block], columns)
+        values = np.zeros(len(texts), np.int32)
+        for number in np.flatnonzero(np.bincount(numbers.ravel())).tolist():
+            if texts[number] not in known:
+                row, column = np.argwhere(numbers == number)[0]
+                known[texts[number]] = _marks(table, block[row], columns[column], constraints[columns[column]])
+            values[number] = known[texts[number]]
+        marks = marks.astype(np.int32, copy=False) if np.abs(values).max(initial=0) > 127 else marks
+        marks[start : start + len(block)] = values[numbers]
+    return marks
 
 
 def _marks(table: Table, row: Row, column: int, constraint: str) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
 
@@ -10,13 +11,14 @@ import numpy as np
 
 from graphot.engine.best import NoRoomError, Searcher
 from graphot.engine.lattice import CycleError, Lattice
-from graphot.engine.product import INPUT, MANY, SOURCE, TARGET, Transducer
+from graphot.engine.product import INPUT, MANY, SOURCE, TARGET, Product, Transducer
 from graphot.engine.ragged import Ragged
 from graphot.gen.compiler import Compiler
 from graphot.gen.machine import Machine
 from graphot.gen.stages import Stage, fused
 from graphot.gen.unbuilt import fitted
 from graphot.model import limits
+from graphot.model.constraints import FIELD
 from graphot.model.data import Request
 
 EFFORT = 2_000_000
@@ -25,16 +27,25 @@ CHUNK = 500
 
 
 class RequestBatch:
-    """`head` has the `forms` on the level `top` side by side, each from one of its `entries`."""
+    """`head` has the `forms` on the level `top` side by side, each from one of its `entries`.
+
+    With a lexicon, each is composed down to its morphs there, since a search foresees only the marks of the head.
+    """
 
     def __init__(self, compiler: Compiler, top: int, bottom: int, forms: Sequence[str]) -> None:
-        self.compiler, self.top, self.bottom = compiler, top, bottom
-        self._forms = {form: compiler.exactly(top, form) for form in forms}
-        self.head, entries = self._side_by_side(list(self._forms.values()))
-        self.entries = dict(zip(self._forms, entries.tolist(), strict=True))
-        cascade = compiler.cascade
-        stages = [*cascade.judges(top), *(stage for level in range(top, bottom) for stage in cascade.apart(level + 1))]
-        self._stages = fitted(self.head, stages)
+        self.compiler, self.top, self.bottom, cascade = compiler, top, bottom, compiler.cascade
+        self.middle = min(max(compiler.spec.lexical_level, top), max(bottom - 1, top))
+        upper = cascade.constraints(top) + cascade.between(top, self.middle)
+        heads = ((form, compiler.through(compiler.exactly(top, form).saying(top), upper)) for form in forms)
+        self._heads = {form: head for form, head in heads if head}
+        self.head, entries = self._side_by_side([*self._heads.values(), compiler.builder.acceptor([()])])
+        self.entries = dict(zip(self._heads, entries.tolist(), strict=False))
+        self._stages = fitted(self.head, [s for level in range(self.middle, bottom) for s in cascade.apart(level + 1)])
+
+    def serves(self, request: Request) -> bool:
+        (first, form), *others = request.given
+        fitting = (first, request.top, request.bottom) == (self.top, self.top, self.bottom)
+        return fitting and form in self.entries and all(level > self.middle for level, _ in others)
 
     def _side_by_side(self, machines: Sequence[Machine]) -> tuple[Machine, np.ndarray]:
         whole, entries = Transducer.side_by_side(machines)
@@ -44,6 +55,24 @@ class RequestBatch:
     def stages(self) -> list[Transducer]:
         """All that a form passes through, the head included."""
         return [self.head, *_merged(self._stages)]
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return Searcher(self.stages, self.compiler.legend, limits.LATTICE_ARCS)
+
+    @cached_property
+    def product(self) -> Product:
+        return self._searcher.product.with_reach(self.stages)
+
+    def columns(self, form: str) -> np.ndarray:
+        """Those of the product's columns that a form's candidates may violate.
+
+        Of a family, a grammar has only the members that its data meet, so with one they are looked for.
+        """
+        if any(FIELD.search(constraint.name) for constraint in self.compiler.spec.constraints):
+            with suppress(NoRoomError):
+                return self.product.columns[self._searcher.columns(self._searcher.links({0: self.entries[form]}))]
+        return self.product.columns
 
     @property
     def spellings(self) -> Ragged:
@@ -57,18 +86,16 @@ class RequestBatch:
         """Whole lattices for requests that have forms on the same levels; None for one that has none, or no room."""
         levels = [level for level, _ in requests[0].given]
         between = [
-            _merged(
-                [stage for stage in self._stages if above < stage.level <= level or stage.level == above == self.top]
-            )
+            _merged([stage for stage in self._stages if above < stage.level <= level])
             for above, level in zip(levels, [*levels[1:], self.bottom], strict=True)
         ]
         for start in range(0, len(requests), CHUNK):
             chunk, stages, entries = requests[start : start + CHUNK], list[Transducer](), {}
             for number, level in enumerate(levels):
                 texts = [request.given[number][1] for request in chunk]
-                forms = [self.compiler.spelled(level, text) if number else self._forms[text] for text in texts]
+                forms = [self.compiler.spelled(level, text) if number else self._heads[text] for text in texts]
                 side_by_side, entries[len(stages)] = self._side_by_side(forms)
-                stages += [side_by_side if number else side_by_side.saying(level), *between[number]]
+                stages += [side_by_side, *between[number]]
             searcher = Searcher(stages, self.compiler.legend, limits.LATTICE_ARCS)
             for number in range(len(chunk)):
                 yield self._lattice(searcher, {stage: own[number] for stage, own in entries.items()})

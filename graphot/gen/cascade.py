@@ -1,5 +1,6 @@
 """A grammar's transducers, level by level, built for the symbols that can reach them."""
 
+import math
 from collections.abc import Sequence
 from functools import cache, partial
 
@@ -88,7 +89,7 @@ class Cascade:
     def _between(self, top: int, bottom: int) -> list[Stage]:
         return fused((stage for level in range(top + 1, bottom + 1) for stage in self.into(level)), self.effort)
 
-    def transducer(self, level: int) -> Machine:
-        """The whole sub-GEN into a level."""
+    def transducer(self, level: int, most: float = math.inf) -> Machine:
+        """The whole sub-GEN into a level, unless it needs more than the `most` arcs."""
         with blaming(self.steps(level)[0].place):
-            return composed(self.steps(level))
+            return composed(self.steps(level), most)

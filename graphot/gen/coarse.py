@@ -65,11 +65,11 @@ def _part(machine: Machine, arcs: np.ndarray, kept: np.ndarray) -> Machine:
 
 def growth(head: Machine, judge: Machine) -> float:
     """By about how much the head grows if it is composed with a stage that judges."""
-    if judge.states > MOST_STATES:
-        return judge.states
-    following = np.zeros((len(head.builder.labels.symbols), judge.states), np.int64)
+    if (states := int(judge.arcs[:, [SOURCE, TARGET]].max(initial=0)) + 1) > MOST_STATES:
+        return states
+    following = np.zeros((len(head.builder.labels.symbols), states), np.int64)
     following[judge.arcs[:, INPUT], judge.arcs[:, SOURCE]] = 1 << judge.arcs[:, TARGET].astype(np.int64)
-    following[0] = 1 << np.arange(judge.states)
+    following[0] = 1 << np.arange(states)
     return _pairs(head.arcs, following, np.zeros((2, head.states), np.int64)) / len(head)
 
 

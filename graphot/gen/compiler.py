@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 
-from graphot.engine.lattice import Lattice
+from graphot.engine.lattice import CycleError, Lattice
 from graphot.gen.composer import Composer, UnboundedError, seeds_for
 from graphot.gen.diagnosis import no_path
 from graphot.gen.flat import FlatCompiler
@@ -43,8 +43,11 @@ class Compiler(Composer):
             raise
         except LimitError as error:
             whole = partial(_refuse, error)
-        with self._blaming(request):
-            unbuilt = Unbuilt(self, request, whole)
+        try:
+            with self._blaming(request):
+                unbuilt = Unbuilt(self, request, whole)
+        except CycleError:
+            return whole()
         if not unbuilt.has_path():
             raise self._no_path(request)
         return unbuilt

@@ -6,7 +6,7 @@ from graphot.engine.product import INPUT
 from graphot.gen.composer import Composer
 from graphot.gen.machine import Machine, Move
 from graphot.model.data import Request
-from graphot.model.errors import NoPathError
+from graphot.model.errors import NoPathError, Place
 from graphot.model.symbols import EDGE
 
 
@@ -83,3 +83,14 @@ def _lost_above(composer: Composer, forms: Machine, level: int, top: int) -> int
             break
         level -= 1
     return level
+
+
+def widest(composer: Composer, top: int, bottom: int) -> Place | None:
+    """The line of the step or constraint that has the most arcs for each symbol, and so adds most to a lattice."""
+    stages = (stage for level in range(top + 1, bottom + 1) for stage in composer.cascade.apart(level))
+    widths = {
+        len(stage.machine) / (len(stage.machine.alphabet(INPUT)) + 1): stage.place
+        for stage in stages
+        if stage.machine and stage.place
+    }
+    return widths[max(widths)] if widths else None

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from graphot.engine.bounding import unbounded_rows
 from graphot.engine.lattice import Lattice
 from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.tags import FormSymbol, Legend, Mark
@@ -19,9 +20,10 @@ class FlatCompiler:
     def __init__(self, spec: Spec) -> None:
         assert spec.tableaus is not None
         self.spec, self.forms, self.legend = spec, spec.tableaus.forms, Legend.of(spec.levels)
-        violations = spec.tableaus.violations * [constraint.name not in spec.dropped for constraint in spec.constraints]
-        number = self.legend.number
+        violations, number = spec.tableaus.violations, self.legend.number
         rows, columns = np.nonzero(violations)
+        self._kept = np.array([constraint.name not in spec.dropped for constraint in spec.constraints], bool)
+        rows, columns = rows[self._kept[columns]], columns[self._kept[columns]]
         kinds, inverse = np.unique(
             violations[rows, columns].astype(np.int64) * violations.shape[1] + columns, return_inverse=True
         )
@@ -70,7 +72,16 @@ class FlatCompiler:
         return self.lattice(request)
 
     def lattice(self, request: Request) -> Lattice:
+        return self._lattice(request, np.array(self.rows(request)))
+
+    def unbounded(self, request: Request) -> Lattice:
+        """Without most candidates that another bounds, which lose under any ranking or positive weights."""
+        assert self.spec.tableaus is not None
         rows = np.array(self.rows(request))
+        marks = self.spec.tableaus.violations[rows][:, self._kept].astype(np.int32)
+        return self._lattice(request, rows[unbounded_rows(marks)])
+
+    def _lattice(self, request: Request, rows: np.ndarray) -> Lattice:
         tags = self._marks.taken(rows)
         for level in range(request.top, request.bottom + 1):
             tags = tags.paired(np.arange(len(rows)), self._said(level), rows)

@@ -270,7 +270,7 @@ def _arrays(fst: pynini.Fst) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _too_large() -> LimitError:
-    return LimitError(f"This needs more than {limits.LATTICE_ARCS:,} arcs.")
+    return LimitError(f"This needs more than {limits.LATTICE_ARCS:,} arcs. {limits.NARROW}")
 
 
 def _minimal(arcs: np.ndarray, finals: np.ndarray) -> np.ndarray:

@@ -1,8 +1,8 @@
 """The transducers that a form passes through, one after another."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import contextmanager
-from functools import reduce
 from typing import Any, NamedTuple, Protocol, cast
 
 from graphot.gen.machine import Machine
@@ -43,10 +43,15 @@ def blaming(place: Place | None, what: str = "") -> Any:
         raise type(error)(f"{what} {error.message}".strip(), error.place or place) from None
 
 
-def composed(stages: Iterable[Stage]) -> Machine:
-    """Those of the stages that do not depend on the length of the form, as one transducer."""
-    machines = (stage.machine for stage in stages if stage.machine is not None)
-    return reduce(lambda left, right: (left @ right).minimized(), machines)
+def composed(stages: Iterable[Stage], most: float = math.inf) -> Machine:
+    """Those of the stages that do not depend on the length of the form, as one transducer of at `most` so many arcs."""
+    whole, *machines = (stage.machine for stage in stages if stage.machine is not None)
+    for machine in machines:
+        if len(whole) <= most and len(whole := whole @ machine) <= most:
+            whole = whole.minimized()
+    if len(whole) > most:
+        raise LimitError(f"This needs more than {most:,} arcs.")
+    return whole
 
 
 def fused(stages: Iterable[Stage], effort: int) -> list[Stage]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from graphot.compiled.grammar import CompiledGrammar
+from graphot.compiled.planning import need_of
 from graphot.compiled.ranking import constraints_apart, starting_ranking
 from graphot.compiled.sources import Data, data_from
 from graphot.compiled.trained import check_constraints, noise_under, unmet_values
@@ -54,7 +55,7 @@ def prepare(
         grammar, tested = grammar.using(seen), (*tested, *held)
     apart = (after.grammar.written.apart if after else {}) | constraints_apart(grammar.written, settings)
     grammar = grammar.changed(apart=apart, further_inputs=inputs_of(tested))
-    compiled = grammar.compiled_data(settings.direction, tested, settings.maxent)
+    compiled = grammar.compiled_data(settings.direction, tested, need_of(settings.decision))
     homes = dict(compiled.homes)
     homes |= {name: home for name, home in (after.homes() if after else {}).items() if name not in homes}
     homes = {name: home for name, home in homes.items() if name not in apart}

@@ -16,6 +16,7 @@ import numpy as np
 
 from graphot.compiled.data import CompiledData
 from graphot.compiled.grammar import CompiledGrammar
+from graphot.compiled.planning import need_of
 from graphot.engine.ranking import Ranking
 from graphot.learning.learner import Trainer
 from graphot.learning.population import Progress, population
@@ -89,8 +90,8 @@ class RunRecord:
         return compiled
 
     def _compiled(self) -> CompiledData:
-        draws_all = self.settings.maxent and self.result.kind == "learn"
-        return self.grammar.compiled_data(self.settings.direction, self.result.test, draws_all)
+        need = need_of(self.settings.decision) if self.result.kind == "learn" else "best"
+        return self.grammar.compiled_data(self.settings.direction, self.result.test, need)
 
     def check_version(self) -> None:
         if self.version not in (None, now := version("graphot")):

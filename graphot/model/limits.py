@@ -23,7 +23,7 @@ LATTICE_ARCS = 3_000_000
 SEARCH_LINKS = 12_000_000
 SUMMED_LINKS = 8_000_000
 LINKS_A_NODE = 6
-STORED_BYTES = 1_200_000_000
+STORED_BYTES = 2_000_000_000
 MARKS = 1_000_000
 EPOCHS = 1_000_000
 DRAWS = 100_000_000
@@ -31,6 +31,9 @@ JOBS = 10_000
 COUNT = 1_000_000_000
 SOLVER_SECONDS = 120.0
 LISTED_CANDIDATES = 200_000
+DATA_BYTES = 8_000_000_000
+
+NARROW = "Let GEN do less, by naming the segments or features that may change, or drop constraints that look far."
 
 
 def check_count(name: str, value: object, most: int = COUNT, least: int = 1) -> None:

@@ -1,7 +1,9 @@
-"""Gives memory back after a compilation."""
+"""The machine's memory."""
 
 import ctypes
 import gc
+import math
+import os
 import sys
 
 
@@ -10,3 +12,8 @@ def release_memory() -> None:
     gc.collect()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+
+
+def installed_bytes() -> float:
+    """The machine's memory, where the system tells it."""
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else math.inf

@@ -33,7 +33,9 @@ class Tableaus:
 
     def __repr__(self) -> str:
         """Tells any two apart, which that of an array does not."""
-        return f"Tableaus({hashlib.sha256(repr(self.forms).encode() + self.violations.tobytes()).hexdigest()})"
+        digest = hashlib.sha256(repr((self.forms, self.violations.dtype)).encode())
+        digest.update(self.violations.ravel().data)
+        return f"Tableaus({digest.hexdigest()})"
 
 
 class Order(NamedTuple):

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 from graphot.gen.operators.listing import Transduce
 from graphot.lexicon.settling import settled
 from graphot.model.data import Datum
-from graphot.model.errors import Place, StoreError
+from graphot.model.errors import Place
 from graphot.model.files import Files, Reading
 from graphot.model.levels import Level, find_level
 from graphot.model.lexicon import LexiconPlan
@@ -93,11 +93,9 @@ def _tuples(lists: dict[str, Any]) -> dict[str, tuple[str, ...]]:
     return {key: tuple(values) for key, values in lists.items()}
 
 
-def sub_gen(connection: Connection, grammar: int, level: str) -> Any:
-    """The `pynini.Fst` into a level, as it was compiled for the grammar's data."""
+def sub_gen(connection: Connection, grammar: int, level: str) -> tuple[int, transducers.Described | None]:
+    """A level's index, and the transducer into it if that is stored."""
     names = connection.scalars(select(schema.level.c.name).filter_by(grammar=grammar).order_by("number"))
     number = find_level([Level(name) for name in names], level) + 1
     stored = connection.scalar(select(schema.sub_gen.c.transducer).filter_by(grammar=grammar, level=number))
-    if stored is None:
-        raise StoreError(f"The run has no stored sub-GEN into {level}.")
-    return transducers.rebuilt(json.loads(stored))
+    return number - 1, stored and json.loads(stored)

@@ -16,6 +16,7 @@ from graphot.compiled.data import parse_request
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import constraints_apart
 from graphot.compiled.speaker import Speaker
+from graphot.gen.cascade import Cascade
 from graphot.gen.compiler import Compiler, compiler_for
 from graphot.learning.population import Progress
 from graphot.learning.results import Learner
@@ -29,6 +30,7 @@ from graphot.store.database import Database, insert, to_json
 if TYPE_CHECKING:
     import networkx as nx
 
+STORED_ARCS = 100_000
 SMALL_INPUTS = 100
 SMALL_CANDIDATES = 5_000
 """Trellises are stored unasked for grammars with no more inputs, and no more candidates in all, than these."""
@@ -124,13 +126,27 @@ def writer_for(run: RunRecord) -> results.LearnerWriter:
 
 def _compiled(grammar: CompiledGrammar) -> Compiled:
     sub_gens: dict[int, str] = {}
-    compiler = compiler_for(grammar.spec, [*map(parse_request, grammar.data)]) if grammar.data else None
-    if isinstance(compiler, Compiler):
-        for level in range(compiler.cascade.base + 1, len(grammar.levels)):
-            # Learning applies a sub-GEN's steps one by one, so it works even where their composition is too large.
-            with suppress(LimitError):
-                sub_gens[level + 1] = to_json(transducers.compiled(compiler.cascade.transducer(level)))
+    if cascade := _cascade(grammar):
+        for level in range(cascade.base + 1, len(grammar.levels)):
+            with suppress(LimitError):  # A large one is built again when it is asked for.
+                sub_gens[level + 1] = to_json(transducers.compiled(cascade.transducer(level, STORED_ARCS)))
     return Compiled(sub_gens, {form: Speaker(grammar).trellis(form) for form in _small_inputs(grammar)})
+
+
+def _cascade(grammar: CompiledGrammar) -> Cascade | None:
+    compiler = compiler_for(grammar.spec, [*map(parse_request, grammar.data)]) if grammar.data else None
+    return compiler.cascade if isinstance(compiler, Compiler) else None
+
+
+def read_sub_gen(connection: Connection, row: Row[Any], name: str) -> Any:
+    """The `pynini.Fst` into a level, for a run's data. One that is too large to be stored is built again."""
+    level, stored = grammars.sub_gen(connection, row.grammar, name)
+    if stored is None:
+        cascade = _cascade(read_run(connection, row, 1).grammar)
+        if cascade is None or level <= cascade.base:
+            raise StoreError(f"The run has no stored sub-GEN into {name}.")
+        stored = transducers.compiled(cascade.transducer(level))
+    return transducers.rebuilt(stored)
 
 
 def _small_inputs(grammar: CompiledGrammar) -> list[str]:
@@ -138,7 +154,7 @@ def _small_inputs(grammar: CompiledGrammar) -> list[str]:
     room = SMALL_CANDIDATES
     try:
         small = len(forms) <= SMALL_INPUTS and all(
-            (room := room - grammar.lattice(grammar.request(form)).count()) >= 0 for form in forms
+            (room := room - grammar.candidates(grammar.request(form)).count()) >= 0 for form in forms
         )
     except (LimitError, NoPathError):
         return []

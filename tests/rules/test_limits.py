@@ -18,6 +18,7 @@ def deep(levels, rules, constraints=""):
     return "\n".join(lines)
 
 
+FREE = "  may change segment\n  may insert segment\n  may delete"
 LONG_DISTANCE = "\n".join(f"  X{s} : {s} segment* {s} #" for s in SEGMENTS.split())
 
 
@@ -25,7 +26,7 @@ LONG_DISTANCE = "\n".join(f"  X{s} : {s} segment* {s} #" for s in SEGMENTS.split
 @pytest.mark.parametrize(
     ("text", "form", "cause"),
     [
-        (deep(5, "  may change segment\n  may insert segment\n  may delete"), "abcdefghijkl", "may change segment"),
+        (deep(5, FREE) + "\nsettings\n  decision maxent", "abcdefghijkl", "may change segment"),
         (deep(40, "  must a -> aa"), "a", "must a -> aa"),
         (deep(2, "  may change segment", LONG_DISTANCE), "abcdefghijkl" * 2, "segment*"),
     ],

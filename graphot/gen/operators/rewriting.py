@@ -90,6 +90,7 @@ class Rewriter:
         self.rights = [rights[rule.right] for rule in self.rules]
         self.stand_ins = self._stand_ins([*lefts.values(), *rights.values()])
         self.applications = [self._listed(rule) for rule in self.rules]
+        self.lefts_after = cache(self._lefts_after)
         self.twins = list(self._twins())
         self.copies = {symbol: list(sub_gen.correspond((symbol,), (symbol,), self.guesses)) for symbol in self.alphabet}
 
@@ -173,6 +174,7 @@ class Rewriter:
         no_insertion = [self._promise(number, False) for number in due if not self.rules[number].focus]
         no_change = [self._promise(number, False) for number in due if self.rules[number].focus]
         passing = cache(lambda symbol: self._advance(at, no_insertion + no_change, (symbol,)))
+        possible = cache(lambda symbol: not at.promises or self._advance(at, [], (symbol,)))
         applying = cache(
             lambda number, read, twins: self._applied(at, no_insertion if read else [], number, read, twins)
         )
@@ -182,6 +184,8 @@ class Rewriter:
         for number in ready:
             self._spend(len(self.applications[number]))
             for before, written, tags in self.applications[number]:
+                if before and not possible(self.stand_ins[before[0]]):
+                    continue
                 twins = tuple(other for other in self.twins[number].get((before, written), ()) if other in ready)
                 if following := applying(number, tuple(map(self.stand_ins.__getitem__, before)), twins):
                     yield before, written, tags, following
@@ -214,16 +218,21 @@ class Rewriter:
 
     def _advance(self, at: Scan, new: list[Promise], symbols: Form) -> Scan | None:
         promises = self._settled([*at.promises, *new])
-        self._spend(len(symbols) * (2 + len(self.lefts) // 2 + len(promises or ())) + len(new))
+        self._spend(len(symbols) * (2 + len(promises or ())) + len(new))
         for symbol in symbols:
             if promises is not None:
                 promises = self._settled([self._keep(promise, symbol) for promise in promises])
             if promises is None or (symbol == EDGE and any(promise.wanted for promise in promises)):
                 return None
-            lefts = tuple(left.after(state, symbol) for left, state in zip(self.lefts, at.lefts, strict=True))
             hidden = symbol if symbol.is_boundary else None
-            at = Scan(lefts, promises, True, hidden, at.used and symbol.text not in self.anchors)
+            at = Scan(
+                self.lefts_after(at.lefts, symbol), promises, True, hidden, at.used and symbol.text not in self.anchors
+            )
         return at
+
+    def _lefts_after(self, states: tuple[int, ...], symbol: Symbol) -> tuple[int, ...]:
+        self._spend(len(self.lefts) // 2)
+        return tuple(left.after(state, symbol) for left, state in zip(self.lefts, states, strict=True))
 
     def _keep(self, promise: Promise, symbol: Symbol) -> Promise:
         rule = self.rules[promise.rule]
