@@ -7,6 +7,7 @@ from measure import SHARED
 
 PFC = SHARED / "data" / "pfc"
 SAMPLES = SHARED / "data" / "samples"
+LARGE = SHARED / "cases" / "large"
 LANGUAGES = SHARED / "data" / "stress" / "ts124.tsv"
 CORPUS = {"data": PFC / "phrases.tsv", "lexicon": PFC / "lexicon.tsv"}
 CORPUS_OPTIONS = ("--data", CORPUS["data"], "--lexicon", CORPUS["lexicon"])
@@ -34,6 +35,29 @@ def random_tableaus(inputs: int, candidates: int, constraints: int) -> str:
             cells = [f"in{tableau}" * (number == 0), f"out{number}", int(row is min(rows)), *row]
             lines.append("\t".join(map(str, cells)))
     return saved(f"random-{inputs}x{candidates}x{constraints}.txt", "\n".join(lines))
+
+
+def sparse_tableaus(inputs: int, candidates: int, constraints: int) -> str:
+    """An OTSoft file in which each candidate violates twenty constraints, and the other cells are blank."""
+    rng, names = random.Random(0), "\t".join(f"C{number}" for number in range(constraints))
+    with open("sparse.txt", "w", encoding="utf-8") as file:
+        file.write(f"\t\t\t{names}\n" * 2)
+        for number in range(inputs * candidates):
+            tableau, row = divmod(number, candidates)
+            cells = ["" if row else f"in{tableau}", f"out{row}", "" if row else "1", *[""] * constraints]
+            for column in rng.sample(range(constraints), 20):
+                cells[3 + column] = rng.choice("112")
+            file.write("\t".join(cells) + "\n")
+    return "sparse.txt"
+
+
+def synthetic_words(rng: random.Random, count: int, length: int) -> list[str]:
+    """Words of so many segments, from syllables that may lack an onset or have a coda."""
+    words: dict[str, None] = {}
+    while len(words) < count:
+        shape = "".join(rng.choices(("CV", "CVC", "V"), (5, 3, 1), k=length))[:length]
+        words["".join(rng.choice("pbdkgfvzmnlrjh" if kind == "C" else "aeiouyɛə") for kind in shape)] = None
+    return list(words)
 
 
 def chain_of_levels(levels: int) -> str:

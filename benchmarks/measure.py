@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,20 +26,20 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def process(*command: object, cache: Path | None = None) -> Usage:
+def process(*command: object, cache: Path | None = None, allowed: Container[int] = (0,)) -> Usage:
     environment = os.environ | ({"GRAPHOT_CACHE": str(cache)} if cache else {})
     began = time.perf_counter()
     with open("stderr.txt", "w+", encoding="utf-8") as errors:
         child = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=errors, env=environment)
         _, status, usage = os.wait4(child.pid, 0)
-        if status:
+        if os.waitstatus_to_exitcode(status) not in allowed:
             errors.seek(0)
             raise RuntimeError(f"{command} failed:\n{errors.read()}")
     return Usage(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def command(*arguments: object, cache: Path | None = None) -> Usage:
-    return process(sys.executable, "-m", "graphot", *arguments, cache=cache)
+def command(*arguments: object, cache: Path | None = None, allowed: Container[int] = (0,)) -> Usage:
+    return process(sys.executable, "-m", "graphot", *arguments, cache=cache, allowed=allowed)
 
 
 def seconds(call: Callable[[], object]) -> float:

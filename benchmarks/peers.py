@@ -26,7 +26,11 @@ def tableaus() -> Iterator[Row]:
         theirs = rate(lambda n: praat(LEARN.format(n)).cpu, steps)
         ours = learning_rate(grammar, 800_000 if candidates < 10_000 else 2 * steps, update="symmetric-all")
         name = f"Learning `{Path(file).name}`, {candidates:,} candidates"
-        yield Row(name, f"{ours:,.0f} data/s; Praat {theirs:,.0f}: {ours / theirs:.1f} ×", "5 ×", ours >= 5 * theirs)
+        figure, times = (
+            f"{ours:,.0f} data/s; Praat {theirs:,.0f}: {ours / theirs:.1f} ×",
+            5 if candidates < 1_000 else 10,
+        )
+        yield Row(name, figure, f"{times} ×", ours >= times * theirs)
     ours = median(lambda: command("eval", "g.OTGrammar", "in0").seconds)
     theirs = median(lambda: praat(READ + 'Input to output: "in0", 0').seconds)
     yield Row("Starting, reading the last of those and one evaluation", f"{ours:.2f} s; Praat {theirs:.2f} s")

@@ -37,7 +37,7 @@ def _speed(name: str, data: float, target: float | None = None) -> Row:
 
 def start_up() -> Iterator[Row]:
     first = command("learn", "bon", "--learners", 1, "--db", "first.db", cache=Path("empty cache"))
-    yield _time("First use: `learn bon`, compiling the kernels", first.seconds, 20)
+    yield _time("First use: `learn bon`, compiling the kernels", first.seconds, 10)
     yield _time("`graphot --help`", median(lambda: command("--help").seconds, 5), 0.3)
     yield _time("`eval bon`", median(lambda: command("eval", "bon", "good actor").seconds, 5), 1.5)
 
@@ -49,20 +49,20 @@ def corpus() -> Iterator[Row]:
         forget_lattices()
         return seconds(graphot.load("liaison", **CORPUS).compiled.compiled_data)
 
-    yield _time("Corpus: compilation", median(compilation), 10)
+    yield _time("Corpus: compilation", median(compilation), 4)
     forget_lattices()
     whole = command("learn", "liaison", *CORPUS_OPTIONS, "--learners", 25, "--db", "corpus.db")
     yield Row("Corpus: compile, train 25 learners and store them", f"{whole.seconds:.1f} s")
-    yield Row("Corpus: peak memory of that", f"{whole.megabytes:.0f} MB", "400 MB", whole.megabytes < 400)
+    yield Row("Corpus: peak memory of that", f"{whole.megabytes:.0f} MB", "350 MB", whole.megabytes < 350)
     grammar = graphot.load("liaison", **CORPUS)
     ranked = learning_rate(grammar, 200_000)
-    yield _speed("Corpus: learning on one core", ranked, 4)
+    yield _speed("Corpus: learning on one core", ranked, 10)
     for decision in DECISIONS[1:]:
         ratio = ranked / learning_rate(grammar, 200_000, decision=decision)
         yield Row(f"Corpus: time under `{decision}`, against `ot`", f"{ratio:.2f} ×", "3 ×", ratio <= 3)
     for parsing in ("rip", "grip"):
         yield _speed(f"Corpus: learning with `{parsing}`", learning_rate(grammar, 100_000, parsing=parsing))
-    yield _speed("Corpus: the first 1,000 data with `eip`", learning_rate(grammar, 2_000, parsing="eip"))
+    yield _speed("Corpus: the first 1,000 data with `eip`", learning_rate(grammar, 2_000, parsing="eip"), 1)
     fit = command("fit", "liaison", *CORPUS_OPTIONS, "--db", "corpus.db")
     yield _time("Corpus: `fit`, after compilation", fit.seconds, 30)
 
@@ -72,7 +72,7 @@ def stress() -> Iterator[Row]:
     for parsing in PARSINGS:
         # As long a run as the yardstick's, since the first data cost the most.
         speed = learning_rate(grammar, 122_000, parsing=parsing, update="symmetric-all")
-        yield _speed(f"`metrical`: learning on one core with `{parsing}`", speed, 40 if parsing == "rip" else None)
+        yield _speed(f"`metrical`: learning on one core with `{parsing}`", speed, 100 if parsing == "rip" else None)
     word = "L H L " * 10
     first, again = (seconds(lambda: grammar.evaluate(word).winners) for _ in range(2))
     yield Row("`metrical`: a word of 30 syllables; then another", f"{first * 1000:.0f} ms; {again * 1000:.0f} ms")

@@ -65,7 +65,7 @@ class WideCells(Sequence[str]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return [self[at] for at in range(len(self))[index]]
-        index = range(len(self))[index]
+        index += PLAIN_COLUMNS + len(self.far) if index < 0 else 0
         return self.near[index] if index < PLAIN_COLUMNS else self.texts[ord(self.far[index - PLAIN_COLUMNS])]
 
     def __eq__(self, other: object) -> bool:

@@ -35,18 +35,17 @@ _ARC_BYTES = 24
 _COUNTS = struct.Struct("<qqq")
 
 
-class Labels:
+class Labels(dict[Symbol, int]):
     """The symbol table. Label 0 is ε and label 1 is the edge that ends every form."""
 
     def __init__(self) -> None:
         self.symbols: list[Symbol] = [EDGE, EDGE]
-        self._labels = {EDGE: END}
+        self[EDGE] = END
 
-    def __getitem__(self, symbol: Symbol) -> int:
-        label = self._labels.setdefault(symbol, len(self.symbols))
-        if label == len(self.symbols):
-            self.symbols.append(symbol)
-        return label
+    def __missing__(self, symbol: Symbol) -> int:
+        self[symbol] = len(self.symbols)
+        self.symbols.append(symbol)
+        return self[symbol]
 
 
 class FstBuilder:
@@ -58,7 +57,7 @@ class FstBuilder:
     def explore(self, start: State, moves: Callable[[State], Iterable[Move]], place: Place | None = None) -> Machine:
         """The transducer whose states are those that `moves` reaches. A move that reads EDGE ends the form."""
         numbers: dict[Hashable, int] = {start: 0}
-        queue, arcs, tags, size = [start], [], [], 2
+        queue, arcs, tags, size = [start], list[tuple[int, ...]](), list[tuple[int, ...]](), 2
         label, tag_number = self.labels.__getitem__, self.legend.number
         for state in queue:
             origin = numbers[state]
@@ -68,16 +67,19 @@ class FstBuilder:
                 if target == size:
                     queue.append(following)
                     size += 1
-                pairs = list(zip_longest(map(label, reads), map(label, writes), fillvalue=0)) or [(0, 0)]
-                if ends and len(pairs) > 1:
-                    pairs = [(0 if i == END else i, 0 if o == END else o) for i, o in pairs] + [(END, END)]
-                source = origin
-                tags.append([tag_number(tag) for tag in move_tags])
-                for pair in pairs[:-1]:
-                    arcs.append((source, *pair, size))
-                    tags.append([])
-                    source, size = size, size + 1
-                arcs.append((source, *pairs[-1], target))
+                tags.append(tuple(map(tag_number, move_tags)))
+                if len(reads) == len(writes) == 1:
+                    arcs.append((origin, label(reads[0]), label(writes[0]), target))
+                else:
+                    pairs = list(zip_longest(map(label, reads), map(label, writes), fillvalue=0)) or [(0, 0)]
+                    if ends and len(pairs) > 1:
+                        pairs = [(0 if i == END else i, 0 if o == END else o) for i, o in pairs] + [(END, END)]
+                    source = origin
+                    for pair in pairs[:-1]:
+                        arcs.append((source, *pair, size))
+                        tags.append(())
+                        source, size = size, size + 1
+                    arcs.append((source, *pairs[-1], target))
                 if len(arcs) > limits.TRANSDUCER_ARCS:
                     raise LimitError(f"This needs more than {limits.TRANSDUCER_ARCS:,} transducer arcs.", place)
             if len(queue) > limits.TRANSDUCER_STATES + len(self.labels.symbols) * 16:

@@ -1,7 +1,9 @@
 """What a population's results come to."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,13 +49,16 @@ def ranks(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
 
 
 def success_interval(learners: Sequence[Learner]) -> tuple[float, float]:
-    """The 95% score interval of the success rate (Wilson 1927), which stays sound at 0% and at 100%."""
-    from scipy.stats import binomtest
+    """The 95% score interval of the success rate (Wilson 1927), which stays sound at 0% and at 100%.
 
+    scipy.stats has it too, but importing that would add 50 MB and over half a second to every run.
+    """
     if not learners:
         return 0.0, 1.0
-    low, high = binomtest(sum(bool(one.success) for one in learners), len(learners)).proportion_ci(method="wilson")
-    return float(low), float(high)
+    count, successes, z = len(learners), sum(bool(one.success) for one in learners), NormalDist().inv_cdf(0.975)
+    middle, half = successes + z * z / 2, z * math.sqrt(successes * (count - successes) / count + z * z / 4)
+    low, high = ((middle + side * half) / (count + z * z) for side in (-1, 1))
+    return low if successes else 0.0, high if successes < count else 1.0
 
 
 def mean_of(learners: Sequence[Learner], figure: str) -> float | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 EMPTY = "∅"
@@ -77,7 +78,13 @@ class SymbolClass:
     kinds: tuple[Kind, ...]
 
     def __contains__(self, symbol: Symbol) -> bool:
-        return any(kind.matches(symbol) for kind in self.kinds)
+        if (known := self._members.get(symbol)) is None:
+            known = self._members[symbol] = any(kind.matches(symbol) for kind in self.kinds)
+        return known
+
+    @cached_property
+    def _members(self) -> dict[Symbol, bool]:
+        return {}
 
     @classmethod
     def of(cls, *texts: str) -> SymbolClass:

@@ -91,20 +91,21 @@ class Conjunction(Test):
     def _remembering(self, machine: Machine, sub_gen: SubGen, mark: list[int]) -> Machine:
         """A constraint that is conjoined with itself counts as the first on its first mark, and then as the second."""
         first, second = (_marks_on_arcs(machine, name, sub_gen) for name in (self.first, self.second))
-        domains, copies, marked = self._domains(machine), [], []
-        minding = _minding(machine, domains, (first != 0) | (second != 0))[machine.arcs[:, TARGET]]
+        domains, copies, owners, marked = self._domains(machine), [], [], []
+        minding = _minding(machine, domains, (first != 0) | (second != 0))
+        forgetting = domains.closes | ~minding[machine.arcs[:, TARGET]]
         for memory in MEMORIES:
             before = np.where(domains.opens | domains.apart, NEITHER, memory)
             has_second = second + (before & FIRST) > 1 if self.first == self.second else second > 0
             after = before | np.where(first > 0, FIRST, NEITHER) | np.where(has_second, SECOND, NEITHER)
-            kept = np.where(domains.closes | ~minding, NEITHER, np.where(domains.apart, memory, after))
-            arcs = machine.arcs.copy()
+            kept = np.where(forgetting, NEITHER, np.where(domains.apart, memory, after))
+            owners.append(own := np.flatnonzero(minding[machine.arcs[:, SOURCE]] | (memory == NEITHER)))
+            arcs = machine.arcs[own]
             arcs[:, SOURCE] = arcs[:, SOURCE] * len(MEMORIES) + memory
-            arcs[:, TARGET] = arcs[:, TARGET] * len(MEMORIES) + kept
+            arcs[:, TARGET] = arcs[:, TARGET] * len(MEMORIES) + kept[own]
             copies.append(arcs)
-            marked.append((after == BOTH) & (before != BOTH))
-        owners, added = np.tile(np.arange(len(machine)), len(MEMORIES)), np.concatenate(marked).astype(int)
-        tags = machine.tags.paired(owners, Ragged.of([[], mark]), added)
+            marked.append(((after == BOTH) & (before != BOTH))[own])
+        tags = machine.tags.paired(np.concatenate(owners), Ragged.of([[], mark]), np.concatenate(marked).astype(int))
         return Machine(np.concatenate(copies), tags, sub_gen.builder).trimmed()
 
     def _domains(self, machine: Machine) -> Domains:

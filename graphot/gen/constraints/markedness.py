@@ -113,6 +113,7 @@ class Align(Test):
             if distance is None:
                 yield from (((), (), [], guess) for guess in guesses)
                 return
+            marks = cache(lambda times: sub_gen.mark(constraint.name, times, constraint.home))
             for symbol, counts, is_target in kinds:
                 following = distance + counts if self.left else distance - counts
                 if symbol in (WORD_BREAK, EDGE):
@@ -120,6 +121,6 @@ class Align(Test):
                         yield (symbol,), (symbol,), [], start
                 elif 0 <= following < lengths.stop:
                     times = min(distance, following) if is_target else 0
-                    yield (symbol,), (symbol,), sub_gen.mark(constraint.name, times, constraint.home), following
+                    yield (symbol,), (symbol,), marks(times), following
 
         return sub_gen.builder.explore(start, moves, constraint.place)
