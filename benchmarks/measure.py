@@ -10,6 +10,15 @@ from typing import NamedTuple
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
+# A child's peak memory starts at its parent's, so each command is started by a small process.
+WATCHER = """
+import os, subprocess, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+taken = time.perf_counter() - began
+print(os.waitstatus_to_exitcode(status), taken, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
+
 
 class Row(NamedTuple):
     """`target` is in words; `met` is None where there is none."""
@@ -28,14 +37,12 @@ class Usage(NamedTuple):
 
 def process(*command: object, cache: Path | None = None, allowed: Container[int] = (0,)) -> Usage:
     environment = os.environ | ({"GRAPHOT_CACHE": str(cache)} if cache else {})
-    began = time.perf_counter()
-    with open("stderr.txt", "w+", encoding="utf-8") as errors:
-        child = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=errors, env=environment)
-        _, status, usage = os.wait4(child.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in allowed:
-            errors.seek(0)
-            raise RuntimeError(f"{command} failed:\n{errors.read()}")
-    return Usage(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    watcher = [sys.executable, "-S", "-c", WATCHER, *map(str, command)]
+    done = subprocess.run(watcher, capture_output=True, text=True, env=environment, check=True)
+    status, *figures = map(float, done.stdout.split())
+    if status not in allowed:
+        raise RuntimeError(f"{command} failed:\n{done.stderr}")
+    return Usage(*figures)
 
 
 def command(*arguments: object, cache: Path | None = None, allowed: Container[int] = (0,)) -> Usage:

@@ -74,7 +74,7 @@ def _lexicon(file: Path | str, data: Path | str, name: str, fit_seconds: int, fi
     def learning(steps: int) -> float:
         return seconds(lambda: grammar.learn(learners=4, steps=steps, tests=1, jobs=1))
 
-    speed = 4 * 18_000 / (learning(20_000) - learning(2_000))
+    speed = 4 * 9_000 / (learning(10_000) - learning(1_000))
     yield Row(f"{name}: learning", f"{speed:,.0f} data/s = {speed / praat_rate():.2f} Y", "1 Y", speed >= praat_rate())
     forget_lattices()
     yield _within(f"{name}: `solve`", command("solve", *options[:3], allowed=(0, 1, 2)), 60, 1_000)
@@ -84,7 +84,7 @@ def _lexicon(file: Path | str, data: Path | str, name: str, fit_seconds: int, fi
 
 def lexicons() -> Iterator[Row]:
     tenth = saved("tenth.tsv", "\n".join((LARGE / "words.tsv").read_text("utf-8").splitlines()[:1_001]))
-    for verb in ("learn", "fit"):  # The kernels that build lattices on demand are compiled at their first use.
+    for verb in ("learn", "fit", "solve"):  # The kernels that build lattices on demand are compiled at their first use.
         command(verb, LARGE / "modest.ot", "--data", tenth)
     for name, *targets in (("modest", 30, 1_000), ("free", 300, 2_000)):
         yield from _lexicon(LARGE / f"{name}.ot", tenth, f"{name}, 1,000 words", *targets)

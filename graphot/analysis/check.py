@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from graphot.analysis.inertness import unviolable, violated
+from graphot.compiled.building import compile_data
 from graphot.compiled.cache import cached_data
-from graphot.compiled.data import CompiledData, compile_data, homes_in
+from graphot.compiled.data import CompiledData, homes_in
 from graphot.compiled.ranking import starting_ranking
 from graphot.engine.deferred import STORED
 from graphot.engine.lattice import Lattice
@@ -22,6 +23,7 @@ from graphot.gen.flat import FlatCompiler
 from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.evaluation import MOST_WINNERS, Evaluation
 from graphot.graph.paths import Path, distinct_forms
+from graphot.model import limits
 from graphot.model.data import Request
 from graphot.model.errors import GraphotError, LimitError, NoPathError, RuleError
 from graphot.model.selection import declared
@@ -56,8 +58,8 @@ class Report:
     """`unparsable` are data and inputs without a path, and `unmet` the expectations that fail.
 
     `inert`, `pressing` and `unchanged` are warnings, and `notes` those given on reading the files.
-    `candidates` is the count of the input with the largest lattice. Of data with large lattices, so many inputs are
-    `untried` against the insertion bound.
+    `candidates` is the count of the input with the largest lattice, or of the longest input where lattices are too
+    large to keep. Of data with such lattices, so many inputs are `untried` against the insertion bound.
     """
 
     name: str
@@ -172,7 +174,9 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
         marked |= {name: True for number, name in enumerate(homes) if number in varying}
         for datum, task, number in zip(spec.data, compiled.agenda.table[:, 0], _attempts(compiled), strict=True):
             if 0 in datum.forms and task["end"] > task["first"]:
-                sizes[datum.forms[0]] = len(datum.forms[0]) if deferred[number] else arcs[number]
+                sizes[datum.forms[0]] = (
+                    limits.LATTICE_ARCS + _length(spec, datum.forms[0]) if deferred[number] else arcs[number]
+                )
                 if deferred[number]:
                     costly.append(datum.forms[0])
 
@@ -188,8 +192,9 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
                 homes = homes | {n: home for n, home in homes_in(spec, marks).items() if n in marked}
             else:
                 packer.add(lattice)
-            sizes[text] = len(lattice.head if isinstance(lattice, Unbuilt) else lattice)
-            arcs.append(sizes[text])
+            arcs.append(len(lattice.head if isinstance(lattice, Unbuilt) else lattice))
+            unseen = isinstance(lattice, Unbuilt) or costly
+            sizes[text] = limits.LATTICE_ARCS + _length(spec, text) if unseen else arcs[-1]
         except NoPathError as error:
             if text not in expected:
                 unparsable.append(error)
@@ -226,6 +231,10 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
         list(notes),
         len(untried) if _freer(spec).gens != spec.gens else 0,
     )
+
+
+def _length(spec: Spec, text: str) -> int:
+    return sum(not symbol.is_boundary for symbol in spec.levels[0].read(text))
 
 
 def _compiled(spec: Spec, settings: Settings, failures: list[GraphotError]) -> CompiledData:

@@ -13,8 +13,10 @@ from itertools import compress
 import numpy as np
 
 from graphot import formats
-from graphot.analysis.maxent import Likelihood, Masses, Optimum, Prior, optimum
+from graphot.analysis.maxent import Likelihood, Masses
+from graphot.analysis.optimum import Optimum, Prior, optimum
 from graphot.analysis.solve.evidence import Evidence
+from graphot.compiled.data import parse_request
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
 from graphot.compiled.trained import ranking_with
@@ -246,7 +248,10 @@ def _prior(start: Ranking, options: FitOptions, own: Mapping[str, tuple[float, f
 
 def _folds(evidence: Evidence, count: int, seed: int) -> np.ndarray:
     """The fold of each datum. All data with one input stay together, or the held-out ones would not be new."""
-    inputs, numbers = np.unique(evidence.attempts[evidence.firsts[:-1], 0], return_inverse=True)
+    attempts = evidence.attempts[evidence.firsts[:-1], 0].tolist()
+    ordered = dict.fromkeys(own for _, own in sorted(zip(map(parse_request, evidence.data), attempts, strict=True)))
+    inputs = {attempt: number for number, attempt in enumerate(ordered)}
+    numbers = [inputs[attempt] for attempt in attempts]
     if count > len(inputs):
         raise SettingsError(f"The data have {len(inputs)} inputs, which is too few for {count} folds.")
     return generator(seed).permutation(len(inputs))[numbers] % max(count, 1)

@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from graphot.compiled.data import Agenda, CompiledData, compile_data
+from graphot.compiled.building import compile_data
+from graphot.compiled.data import Agenda, CompiledData
 from graphot.compiled.planning import Need
 from graphot.engine.deferred import Deferred
 from graphot.engine.packing import Pack

@@ -103,7 +103,7 @@ def draw_transducer(grammar: CompiledGrammar, level: str, form: str | None, step
 def _sub_gen(cascade: Cascade, level: int, step: int | None) -> Figure:
     """The sub-GEN into a level; or its steps one under another, where their composition would be illegible."""
     above, below = cascade.spec.levels[level - 1 : level + 1]
-    stages, title = cascade.steps(level), f"{above.name} => {below.name}"
+    stages, title = cascade.whole_steps(level), f"{above.name} => {below.name}"
     if step is not None and not 1 <= step <= len(stages):
         raise SettingsError(f"There is no step {step}: the sub-GEN {title} has steps 1 to {len(stages)}.")
     panels = {title: _edges(cascade.transducer(level).minimized())} if step is None else {}

@@ -149,7 +149,7 @@ def _parted(tags: Ragged, table: np.ndarray, answer: int) -> tuple[np.ndarray, n
     letter_ends, letters = np.empty(len(tags.starts) - 1, np.uint32), np.empty(len(tags.items), np.int32)
     starts, marks = np.empty(len(tags.starts), np.int64), np.empty(len(tags.items), np.int32)
     _separate(*tags, table, answer, letter_ends, letters, starts, marks)
-    return letter_ends, letters[: letter_ends[-1]], Ragged(starts, marks[: starts[-1]])
+    return letter_ends, letters[: letter_ends.max(initial=0)], Ragged(starts, marks[: starts[-1]])
 
 
 def _bundled(

@@ -69,7 +69,9 @@ class WideCells(Sequence[str]):
         return self.near[index] if index < PLAIN_COLUMNS else self.texts[ord(self.far[index - PLAIN_COLUMNS])]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, WideCells) and (self.near, self.far) == (other.near, other.far)
+        if isinstance(other, WideCells):
+            return (self.near, self.far) == (other.near, other.far)
+        return list(self) == other
 
 
 def grid(rows: Sequence[Sequence[str]], columns: Sequence[int]) -> tuple[np.ndarray, list[str]]:

@@ -33,11 +33,13 @@ class Cascade:
         if sub_gen.above.kind == "segments" and self._needs_roots(level, alphabet):
             stages.append(Stage(level, roots := editing.find_roots(sub_gen, alphabet)))
             alphabet = roots.alphabet()
-        for step in (part for whole in self.spec.gens[level - 1] for part in whole.parts()):
-            with blaming(step.place):
-                machine = step.build(sub_gen, alphabet)
-            stages.append(Stage(level, machine, step.place, step.word_by_word, refusal=step.refusal))
-            alphabet = machine.alphabet()
+        for step in self.spec.gens[level - 1]:
+            for part in step.parts():
+                with blaming(step.place):
+                    machine = part.build(sub_gen, alphabet)
+                stage = Stage(level, machine, step.place, step.word_by_word, refusal=step.refusal)
+                stages.append(stage._replace(unfinished=part is not step))
+                alphabet = machine.alphabet()
         if not stages:
             stages.append(Stage(level, self.copier(alphabet)))
         last = stages[-1]
@@ -88,6 +90,15 @@ class Cascade:
 
     def _between(self, top: int, bottom: int) -> list[Stage]:
         return fused((stage for level in range(top + 1, bottom + 1) for stage in self.into(level)), self.effort)
+
+    def whole_steps(self, level: int) -> list[Stage]:
+        """One stage for each step, for people to look at."""
+        stages: list[Stage] = []
+        for stage in self.steps(level):
+            if stages and stages[-1].unfinished:
+                stage = stage._replace(machine=composed([stages.pop(), stage]))
+            stages.append(stage)
+        return stages
 
     def transducer(self, level: int, most: float = math.inf) -> Machine:
         """The whole sub-GEN into a level, unless it needs more than the `most` arcs."""

@@ -19,7 +19,8 @@ class Forms(Protocol):
 class Stage(NamedTuple):
     """A transducer on the way to `level`. One that depends on the length of the form is built by `fitted_to`.
 
-    One that `judges` only copies forms and marks them, so it can change places with others of that kind.
+    One that `judges` only copies forms and marks them, so it can change places with others of that kind. One that is
+    `unfinished` writes what only the next, a part of the same step, can read.
     """
 
     level: int
@@ -29,6 +30,7 @@ class Stage(NamedTuple):
     fitted_to: Callable[[Forms], Machine] | None = None
     refusal: str = ""
     judges: bool = False
+    unfinished: bool = False
 
     def transducer(self, forms: Forms) -> Machine:
         return self.fitted_to(forms) if self.fitted_to else cast(Machine, self.machine)

@@ -105,8 +105,10 @@ class Unbuilt:
         return self.composer.finite(head).count()
 
     def has_path(self) -> bool:
-        if not self.head or all(stage.judges for stage in self.stages):
-            return bool(self.head)
+        if not all((self.head, *_machines(self.stages))):
+            return False
+        if all(stage.judges for stage in self.stages):
+            return True
         return self._front(Ranking.of({mark.constraint: 0.0 for mark in self.marks()}), 1) is not None
 
     def front(self, ranking: Ranking, wanted: int) -> Lattice:

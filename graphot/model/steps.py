@@ -50,7 +50,7 @@ class Step(ABC):
         """Its transducer, a `Machine` that reads these symbols, as a part of a `SubGen`."""
 
     def parts(self) -> tuple[Step, ...]:
-        """The steps whose transducers are built for it, and applied one after another."""
+        """The steps whose transducers are built for it, and applied one after another. It is itself the last."""
         return (self,)
 
     @property

@@ -115,3 +115,19 @@ def test_the_command(cli):
     contenders = cli("typology", "devoicing", "bid", "--contenders", "--json")["contenders"]
     assert sorted(path["forms"][1] for path in contenders["bid"]) == ["bi", "bid", "bit"]
     assert "lists no inputs" in cli("typology", "metrical", status=2)
+
+
+def test_languages_differ_by_their_whole_sets_of_tied_outputs():
+    """Under *a, each a becomes any of 11 other segments, but for the forms with bb."""
+    segments = " ".join("abcdefghijkl")
+    grammar = graphot.parse(
+        f"level UF\nlevel SF\nsegments {segments}\ngen UF => SF\n  may change\n"
+        "constraints\n  *a : a\n  Ident : ident\n  *bb : b b"
+    )
+    found = {
+        winner.more + len(winner.outputs)
+        for language in grammar.typology("aaa")
+        for winner in language.winners.values()
+    }
+    assert found == {1, 11**3 - (2 * 11 - 1)}
+    assert any(language.outputs["aaa"].endswith(" ~ 1,307 more") for language in grammar.typology("aaa"))

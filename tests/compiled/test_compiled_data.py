@@ -1,5 +1,6 @@
 """Compiling data: what is refused, and when the cache is used."""
 
+import numpy as np
 import pytest
 
 import graphot
@@ -90,3 +91,22 @@ def test_results_do_not_depend_on_what_was_asked_before(folder):
     grammar = graphot.load("bon")
     grammar.evaluate("good car")
     assert grammar.learn(learners=3).errors == graphot.load("bon").learn(learners=3).errors
+
+
+@pytest.mark.parametrize("decision", ["ot", "positive-hg", "exponential-hg", "hg", "linear-ot", "maxent"])
+def test_dropping_bounded_rows_changes_no_learner(decision, tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    rows = [
+        "\t".join(["" if row else f"in{tableau}", f"out{row}", str(int(row == 0)), *map(str, rng.integers(3, size=12))])
+        for tableau in range(4)
+        for row in range(60)
+    ]
+    names = "\t\t\t" + "\t".join(f"C{number}" for number in range(12))
+    (tmp_path / "t.txt").write_text("\n".join([names, names, *rows]), encoding="utf-8")
+    settings = {"decision": decision, "start": 1, "learners": 3, "steps": 300}
+    run = graphot.load(tmp_path / "t.txt").learn(**settings).record
+    dropped = len(run.compiled_data().pack.arcs) < len(run.grammar.compiled_data().pack.arcs)
+    assert dropped == (decision in ("ot", "positive-hg", "exponential-hg"))
+    monkeypatch.setattr("graphot.learning.run.need_of", lambda _: "best")
+    whole = graphot.load(tmp_path / "t.txt").learn(**settings)
+    assert [one.values.tolist() for one in run.learners] == [one.values.tolist() for one in whole.learners]

@@ -8,7 +8,7 @@ from free_grammars import FreeGrammar
 
 import graphot
 from graphot.analysis import maxent
-from graphot.compiled import cache, data
+from graphot.compiled import building, cache
 from graphot.engine.winners import Winners
 from graphot.model import limits
 
@@ -21,7 +21,7 @@ def compiled(monkeypatch):
     monkeypatch.setattr(cache, "cache_folder", lambda name: None)
 
     def made(grammar, deferred):
-        monkeypatch.setattr(data, "defers", lambda *_: deferred)
+        monkeypatch.setattr(building, "defers", lambda *_: deferred)
         copy = grammar.using(grammar.data)
         assert (copy.compiled.compiled_data().deferred is not None) == deferred
         return copy
@@ -112,6 +112,8 @@ def test_solve_check_and_a_stored_run(compiled, tmp_path):
     kept, built = (compiled(grammar, deferred) for deferred in (False, True))
     assert built.solve()[0].necessary == kept.solve()[0].necessary != []
     assert built.check().candidates == kept.check().candidates
+    listed = grammar.using([("CVCVCV", "CV.CV.CV")])
+    assert compiled(listed, True).check().candidates == compiled(listed, False).check().candidates
     assert not built.check().inert
     run = graphot.Store(tmp_path / "runs.db").learn(built, learners=2)
     assert [path.forms for path in run.learners[0].paths] == [(d.input, d.output) for d in grammar.data]
@@ -119,7 +121,7 @@ def test_solve_check_and_a_stored_run(compiled, tmp_path):
 
 def test_deferred_data_come_back_from_the_cache(monkeypatch, tmp_path):
     monkeypatch.setattr(cache, "cache_folder", lambda name: tmp_path)
-    monkeypatch.setattr(data, "defers", lambda *_: True)
+    monkeypatch.setattr(building, "defers", lambda *_: True)
     grammar = with_data(0)[1]
     first = grammar.learn(learners=1, steps=200)
     monkeypatch.setattr(cache, "compile_data", None)
@@ -139,8 +141,8 @@ def test_a_lattice_that_finds_no_room_stops_the_run(compiled, monkeypatch):
 def test_data_that_cannot_fit_are_refused_after_a_sample(monkeypatch, tmp_path):
     free = FreeGrammar(2)
     words = dict.fromkeys(free.word().replace("+", "") for _ in range(300))
-    calls, add = [], data.Packer.append
-    monkeypatch.setattr(data.Packer, "append", lambda *arguments: calls.append(1) or add(*arguments))
+    calls, add = [], building.Packer.append
+    monkeypatch.setattr(building.Packer, "append", lambda *arguments: calls.append(1) or add(*arguments))
     monkeypatch.setattr(limits, "DATA_BYTES", 100_000)
     with pytest.raises(graphot.LimitError, match=r"(?s)would take about.*fewer data.*may change"):
         free.grammar.using([(word, word) for word in words]).learn()

@@ -182,3 +182,11 @@ def test_a_broken_trellis_still_displays():
     trellis.add_edge(("UF", "bɔn#aktœʁ"), ("Meaning", "good actor"))
     assert "cycle" in trellis._repr_mimebundle_()["text/plain"]
     assert list(graphot.Trellis()._repr_mimebundle_()) == ["text/plain"]
+
+
+def test_swaps_are_drawn_as_part_of_their_step(tmp_path):
+    grammar = graphot.parse("level UF\nlevel SF\nsegments a t\ngen UF => SF\n  may swap\n  may delete")
+    grammar.draw_transducer("SF", step=1).save(tmp_path / "step.dot")
+    assert "at : ta" in (tmp_path / "step.dot").read_text("utf-8")
+    with pytest.raises(graphot.SettingsError, match="steps 1 to 1"):
+        grammar.draw_transducer("SF", step=2)

@@ -220,3 +220,21 @@ def test_any_way_to_head_a_variance_is_one(head):
 def test_an_unknown_kind_of_spread_is_refused():
     with pytest.raises(graphot.DataError, match="standard deviation or a variance"):
         read_priors(Files(), saved("constraint,mean,precision\nMax,1,4\n"))
+
+
+@pytest.mark.parametrize("margin", ["", "\t"])
+def test_far_columns_of_a_wide_tableau_are_read_as_near_ones(tmp_path, margin):
+    cells = {"": 0, "1": 1, " 2 ": 2, "**!": 2, "300": 300, "NA": 0, "\xa03": 3}
+    names = "\t\t\t" + "\t".join(f"C{number}" for number in range(21))
+    rows = [[*cells][shift:] + [*cells] * 2 + [*cells][:shift] for shift in range(len(cells))]
+    lines = ["\t".join(["" if at else "in", f"out{at}", "" if at else "1", *row]) for at, row in enumerate(rows)]
+    (tmp_path / "t.txt").write_text("".join(f"{margin}{line}\n" for line in [names, names, *lines]), encoding="utf-8")
+    read = graphot.load(tmp_path / "t.txt").compiled.spec.tableaus.violations
+    assert read.tolist() == [[cells[cell] for cell in row] for row in rows]
+
+
+def test_a_wide_table_of_a_priori_rankings_is_recognised(tmp_path):
+    names = [f"C{number}" for number in range(12)]
+    (tmp_path / "t.txt").write_text("\n".join(["\t" + "\t".join(names), *names]), encoding="utf-8")
+    with pytest.raises(graphot.DataError, match="a priori"):
+        graphot.load(tmp_path / "t.txt")

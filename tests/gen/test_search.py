@@ -61,3 +61,9 @@ def test_a_search_builds_little_and_a_negative_weight_stops_it_from_pruning():
     weights = {name: rng.uniform(1, 9) for name in free.grammar.constraints}
     assert source.front(graphot.Ranking.of(weights, decision="hg"), 1).count() < 100 < source.count()
     assert source.front(graphot.Ranking.of(weights | {"Dep": -20}, decision="hg"), 1).count() == source.count()
+
+
+def test_a_form_that_a_level_cannot_have_has_no_path(monkeypatch):
+    monkeypatch.setattr(unbuilt, "ROOM", 0)
+    monkeypatch.setattr("graphot.gen.compiler.Compiler.is_large", lambda *_: True)
+    assert FreeGrammar(2).grammar.why_not("ta", "t.a").outcome == "impossible"

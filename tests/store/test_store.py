@@ -292,3 +292,15 @@ def test_a_kept_database_is_upgraded_and_read_in_full(kept, tmp_path):
     assert store.load("first").grammar.evaluate(store.trellis("dog", "first")).candidates == 3
     assert store.transducer("SF", "first").num_states() > 1
     assert [len(run.learners) for run in store.resume(jobs=1)] == [2, 2]
+
+
+def test_a_large_sub_gen_is_built_again_and_not_stored(tmp_path, monkeypatch):
+    sizes, rows = [], []
+    for most in (100_000, 2):
+        monkeypatch.setattr("graphot.store.runs.STORED_ARCS", most)
+        store = graphot.Store(tmp_path / f"{most}.db")
+        store.learn(graphot.load("devoicing"), learners=1)
+        fst = store.transducer("SF")
+        sizes.append(sum(map(fst.num_arcs, fst.states())))
+        rows.append(len(store.query("SELECT * FROM sub_gen_arcs")[1]))
+    assert sizes[0] == sizes[1] == rows[0] > rows[1] == 0
