@@ -65,9 +65,7 @@ def words() -> Iterator[Row]:
 def _lexicon(file: Path | str, data: Path | str, name: str, fit_seconds: int, fit_megabytes: int) -> Iterator[Row]:
     options = (file, "--data", data, "--jobs", 1, "--db", "lexicon.db")
     forget_lattices()
-    yield _within(
-        f"{name}: ready to learn", command("learn", *options, "--learners", 1, "--steps", 0, "--tests", 1), 60, 1_000
-    )
+    yield _within(f"{name}: compile, and one learner", command("learn", *options, "--learners", 1), 60, 1_000)
     grammar = graphot.load(file, data=data)
     grammar.compiled.compiled_data()
 

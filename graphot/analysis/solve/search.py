@@ -27,6 +27,7 @@ SIFTED = 500
 FIRST_PATIENCE = 2_000.0
 LAST_LEARNERS = 10
 RIVALS_KEPT = 24
+FIRST_TRIED = 100
 NOBODY = -1
 
 
@@ -121,26 +122,35 @@ class Search:
         return self._analyses(data, every=True)
 
     def _analyses(self, data: Sequence[int], every: bool) -> Iterator[Hypothesis]:
-        pairs = np.flatnonzero(np.isin(self.evidence.owners, data))
         self._required = {own[0] for own in map(self.evidence.pairs_of, data) if len(own) == 1}
         hypothesis: Hypothesis | None = self._blank()
         choices: list[_Choice] = []
         while hypothesis:
-            owners = self.evidence.owners[pairs]
-            right = self.evidence.right(self.space.ranking(hypothesis.values), pairs)
-            open_data = np.zeros(len(self.sizes), bool)
-            open_data[owners], open_data[list(hypothesis.parses)] = True, False
-            wrong = open_data.copy()
-            wrong[owners[right]] = False
-            if wrong.any() or (every and (wrong := open_data & (self.sizes > 1)).any()):
-                datum = int(np.argmax(wrong * self._failures / np.log2(self.sizes + 1) ** 2))
+            open_data = np.setdiff1d(data, list(hypothesis.parses)).astype(int)
+            urgency = self._failures[open_data] / np.log2(self.sizes[open_data] + 1) ** 2
+            open_data = open_data[np.argsort(-urgency, kind="stable")]
+            wrong, right = self._tried(open_data, hypothesis.values)
+            if len(wrong) or (every and len(wrong := open_data[self.sizes[open_data] > 1])):
+                datum = int(wrong[0])
                 choices.append(_Choice(datum, self._options(datum, hypothesis.values), hypothesis, {datum}))
             else:
-                rest = {int(self.evidence.owners[pair]): self._best(pair) for pair in pairs[right]}
+                rest = {int(self.evidence.owners[pair]): self._best(pair) for pair in right}
                 yield hypothesis._replace(parses=rest | hypothesis.parses)
                 for choice in choices[-1:]:
                     choice.blamed.update(hypothesis.parses)
             hypothesis = self._advance(choices)
+
+    def _tried(self, data: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, list[int]]:
+        """Some of the first data that these values get wrong, or if there are none, all pairs that they get right."""
+        evidence, ranking, found, start = self.evidence, self.space.ranking(values), list[int](), 0
+        while len(part := data[start : 4 * start + FIRST_TRIED]):
+            pairs = np.flatnonzero(np.isin(evidence.owners, part, kind="table"))
+            right = pairs[evidence.right(ranking, pairs)]
+            if len(wrong := part[~np.isin(part, evidence.owners[right], kind="table")]):
+                return wrong, []
+            found += right.tolist()
+            start += len(part)
+        return data[:0], found
 
     def _advance(self, choices: list[_Choice]) -> Hypothesis | None:
         """The next hypothesis that holds, from the latest choice that can make a difference."""
