@@ -72,7 +72,9 @@ def _lexicon(file: Path | str, data: Path | str, name: str, fit_seconds: int, fi
     def learning(steps: int) -> float:
         return seconds(lambda: grammar.learn(learners=4, steps=steps, tests=1, jobs=1))
 
-    speed = 4 * 9_000 / (learning(10_000) - learning(1_000))
+    # Each learner ends with a pass over all the data, which must not outweigh her learning.
+    steps = 10_000 if "free" in name else 100_000
+    speed = 4 * (steps - 1_000) / (learning(steps) - learning(1_000))
     yield Row(f"{name}: learning", f"{speed:,.0f} data/s = {speed / praat_rate():.2f} Y", "1 Y", speed >= praat_rate())
     forget_lattices()
     yield _within(f"{name}: `solve`", command("solve", *options[:3], allowed=(0, 1, 2)), 60, 1_000)
@@ -114,6 +116,7 @@ def deduced() -> Iterator[Row]:
 
 
 def wide() -> Iterator[Row]:
+    command("learn", sparse_tableaus(2, 100, 1_000))  # It compiles the kernels that only tableaus need.
     file = sparse_tableaus(900, 100, 1_000)
     yield _within("90,000 candidates × 1,000 constraints: `eval`", command("eval", file, "in0"), 10, 1_000)
     yield _within("The same: `learn`", command("learn", file, "--learners", 1), 10, 1_000)

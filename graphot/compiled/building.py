@@ -29,8 +29,6 @@ from graphot.model.errors import DataError, GraphotError, NoPathError
 from graphot.model.spec import Spec
 from graphot.model.symbols import Form
 
-WORTH_A_BATCH = 500
-
 
 def compile_data(
     spec: Spec,
@@ -83,7 +81,6 @@ class _DataBuilder:
         self.readings: list[tuple[int, int]] = []
         self.forms: list[tuple[int, ...]] = []
         self.batch: RequestBatch | None = None
-        self.defers = False
         self.deferred: dict[int, tuple[int, int]] = {}
 
     def plan(self, attempts: Sequence[Request]) -> None:
@@ -91,13 +88,10 @@ class _DataBuilder:
         if isinstance(self.compiler, Compiler) and attempts:
             span = Counter(request[:2] for request in attempts).most_common(1)[0][0]
             attempts = [request for request in dict.fromkeys(attempts) if request[:2] == span]
-            self.defers = defers(self.compiler, attempts, self.need)
-            if self.defers or (len(attempts) > WORTH_A_BATCH and not self.compiler.is_deep(*span)):
+            if defers(self.compiler, attempts, self.need):
                 with suppress(CycleError):  # Candidates without end are reported with their datum.
                     batch = RequestBatch(self.compiler, *span, [request.given[0][1] for request in attempts])
-                    if self.defers:
-                        self._product = batch.product
-                    self.batch = batch
+                    self._product, self.batch = batch.product, batch
 
     def _in_batch(self, request: Request) -> bool:
         return self.batch is not None and self.batch.serves(request)
@@ -159,12 +153,12 @@ class _DataBuilder:
 
     def _rivals(self, attempt: Request, answer: int, parse: int | None) -> int:
         """Add the lattice of an attempt, of which the lattice `parse` is a part, and return its number."""
-        batch, form = self.batch if self._in_batch(attempt) else None, attempt.given[0][1]
-        if batch and self.defers and parse is not None:
-            number = self.packer.append(Pack.standing_in(batch.columns(form)))
-            self.deferred[number] = batch.entries[form], parse
+        if self.batch and parse is not None and self.batch.serves(attempt):
+            form = attempt.given[0][1]
+            number = self.packer.append(Pack.standing_in(self.batch.columns(form)))
+            self.deferred[number] = self.batch.entries[form], parse
             return number
-        lattice = (batch and batch.lattice(form)) or self.compiler.lattice(attempt)
+        lattice = self.compiler.lattice(attempt)
         if self.need == "unbounded" and isinstance(self.compiler, FlatCompiler):
             return self.packer.append(Pack.of(self.compiler.unbounded(attempt), answer, lattice))
         return self.packer.add(lattice, answer)

@@ -82,10 +82,6 @@ class RequestBatch:
             [builder.legend.spell(self.bottom, [s] if s in alphabet else []) for s in builder.labels.symbols]
         )
 
-    def lattice(self, form: str) -> Lattice | None:
-        """The whole lattice of a form alone; None if it has none, or no room."""
-        return self._lattice(self._searcher, {0: self.entries[form]})
-
     def lattices(self, requests: Sequence[Request]) -> Iterator[Lattice | None]:
         """Whole lattices for requests that have forms on the same levels; None for one that has none, or no room."""
         levels = [level for level, _ in requests[0].given]

@@ -148,15 +148,12 @@ class Composer:
 
     def _descend(self, start: Machine, top: int, bottom: int) -> Machine:
         """Composition grows with the number of levels, and whole forms with the length of the input."""
-        if self.is_deep(top, bottom):
+        if sum(map(self._has_context, range(top + 1, bottom + 1))) >= DEEP:
             return self._raced(start, top, bottom)
         composed = self.through(start, self.cascade.between(top, bottom))
         if self._is_toy(composed, top, bottom):
             return self._smallest(composed, self._joined(start, top, bottom, SMALL))
         return composed
-
-    def is_deep(self, top: int, bottom: int) -> bool:
-        return sum(map(self._has_context, range(top + 1, bottom + 1))) >= DEEP
 
     def _raced(self, start: Machine, top: int, bottom: int) -> Machine:
         """Both ways are tried under a growing budget, so that the cost stays within a small factor of the better."""
