@@ -101,7 +101,8 @@ def _by_curvature(
     within = {"type": "ineq", "fun": lambda place: room + rows @ basis @ place, "jac": lambda _: rows @ basis}
 
     def loss(place: np.ndarray) -> tuple[float, np.ndarray]:
-        (fit, rise), (penalty, slope) = likelihood(start + basis @ place, counts), prior.penalty(start + basis @ place)
+        weights = start + basis @ place
+        (fit, rise), (penalty, slope) = likelihood(weights, counts), prior.penalty(weights)
         return penalty - fit, (slope - rise) @ basis
 
     steps = count(1)

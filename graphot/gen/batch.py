@@ -15,7 +15,7 @@ from graphot.engine.product import INPUT, MANY, SOURCE, TARGET, Product, Transdu
 from graphot.engine.ragged import Ragged
 from graphot.gen.compiler import Compiler
 from graphot.gen.machine import Machine
-from graphot.gen.stages import Stage, fused
+from graphot.gen.stages import Stage, fused, machines_of
 from graphot.gen.unbuilt import fitted
 from graphot.model import limits
 from graphot.model.constraints import FIELD
@@ -118,7 +118,7 @@ def _merged(stages: Sequence[Stage]) -> list[Machine]:
         made[-1:] = (
             fused([*made[-1:], *own], EFFORT) if judges and made and not _is_wide(made[-1]) else [*made[-1:], *own]
         )
-    machines = [stage.machine for stage in made if stage.machine is not None]
+    machines = machines_of(made)
     for number in reversed(range(len(machines) - 1)):
         machines[number] = machines[number].writing_only(set(machines[number + 1].alphabet(INPUT)).__contains__)
     return machines

@@ -45,9 +45,14 @@ def blaming(place: Place | None, what: str = "") -> Any:
         raise type(error)(f"{what} {error.message}".strip(), error.place or place) from None
 
 
+def machines_of(stages: Iterable[Stage]) -> list[Machine]:
+    """The transducers of those stages that do not depend on the length of the form."""
+    return [stage.machine for stage in stages if stage.machine is not None]
+
+
 def composed(stages: Iterable[Stage], most: float = math.inf) -> Machine:
     """Those of the stages that do not depend on the length of the form, as one transducer of at `most` so many arcs."""
-    whole, *machines = (stage.machine for stage in stages if stage.machine is not None)
+    whole, *machines = machines_of(stages)
     for machine in machines:
         if len(whole) <= most and len(whole := whole @ machine) <= most:
             whole = whole.minimized()

@@ -18,7 +18,7 @@ from graphot.engine.tags import Mark
 from graphot.gen.coarse import coarsened, growth
 from graphot.gen.composer import Composer
 from graphot.gen.machine import Machine
-from graphot.gen.stages import Stage, blaming, fused
+from graphot.gen.stages import Stage, blaming, fused, machines_of
 from graphot.model.data import Request
 from graphot.model.symbols import SymbolClass
 
@@ -49,7 +49,8 @@ def fitted(head: Machine, stages: Sequence[Stage]) -> list[Stage]:
     for stage in stages:
         with blaming(stage.place):
             made.append(stage._replace(machine=stage.transducer(Reach(machines)), fitted_to=None))
-        machines += [] if stage.judges else [made[-1].machine]  # type: ignore[list-item]
+        if not stage.judges:
+            machines += machines_of(made[-1:])
     return made
 
 
@@ -91,13 +92,13 @@ class Unbuilt:
     def marks(self) -> list[Mark]:
         """All that its paths have, and perhaps more."""
         return self.legend.marks(
-            np.concatenate([machine.tags.items for machine in (self.head, *_machines(self.stages))])
+            np.concatenate([machine.tags.items for machine in (self.head, *machines_of(self.stages))])
         )
 
     def count(self) -> int:
         """Constraints neither add candidates nor remove any, so GEN alone has as many."""
         head = self.head
-        if steps := _machines([stage for stage in self.stages if not stage.judges]):
+        if steps := machines_of([stage for stage in self.stages if not stage.judges]):
             try:
                 head = self._machine(Searcher([head, *self._with_tail(steps)], self.legend).whole())
             except (NoRoomError, CycleError):
@@ -105,7 +106,7 @@ class Unbuilt:
         return self.composer.finite(head).count()
 
     def has_path(self) -> bool:
-        if not all((self.head, *_machines(self.stages))):
+        if not all((self.head, *machines_of(self.stages))):
             return False
         if all(stage.judges for stage in self.stages):
             return True
@@ -123,7 +124,7 @@ class Unbuilt:
                 return None
             used = np.flatnonzero(np.isin(labels, found.arcs[:, INPUT]))
             head = Machine(self.head.arcs[used], self.head.tags.taken(used), head.builder)
-            return self.composer.finite(self._best(head, _machines(self.stages), ranking, wanted))
+            return self.composer.finite(self._best(head, machines_of(self.stages), ranking, wanted))
         except (NoRoomError, CycleError):
             return self.whole()
 
@@ -145,10 +146,6 @@ class Unbuilt:
         return machines
 
 
-def _machines(stages: Sequence[Stage]) -> list[Machine]:
-    return [stage.machine for stage in stages if stage.machine is not None]
-
-
 def _informed(head: Machine, stages: Sequence[Stage], ranking: Ranking) -> tuple[Machine, list[Machine]]:
     """The search foresees only the marks of the head. So that takes in the next constraints that there is room for:
     first those that hardly enlarge it, and then the highest."""
@@ -164,5 +161,5 @@ def _informed(head: Machine, stages: Sequence[Stage], ranking: Ranking) -> tuple
         if room := size * factor <= max(INFORMED, LITTLE * len(head)):
             size *= factor
         (taken if room else left).append(stage)
-    head = reduce(matmul, _machines(fused(taken, EFFORT)), head)
-    return head, _machines(fused([*left, *stages[len(judges) :]], EFFORT))
+    head = reduce(matmul, machines_of(fused(taken, EFFORT)), head)
+    return head, machines_of(fused([*left, *stages[len(judges) :]], EFFORT))

@@ -12,7 +12,7 @@ from graphot.engine.product import END, INPUT, OUTPUT, SOURCE, TARGET
 from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.tags import Mark
 from graphot.gen.machine import Machine
-from graphot.gen.stages import Stage, blaming, joined
+from graphot.gen.stages import Stage, blaming, joined, machines_of
 from graphot.gen.sub_gen import SubGen
 from graphot.model import limits
 from graphot.model.constraints import Constraint, Surroundings, Test, matcher
@@ -80,7 +80,7 @@ class Conjunction(Test):
         needed = [marks or not stage.judges for stage, marks in zip(stages[first:], marking[first:], strict=True)]
         parts = list(compress(stages[first:], needed))
         with blaming(constraint.place):
-            whole = reduce(matmul, (stage.machine for stage in parts if stage.machine is not None))
+            whole = reduce(matmul, machines_of(parts))
             whole = whole.minimized() if len(whole) <= WORTH_MINIMIZING else whole
             if len(MEMORIES) * len(whole) > limits.TRANSDUCER_ARCS:
                 raise LimitError(f"This needs more than {limits.TRANSDUCER_ARCS:,} transducer arcs.")
