@@ -17,18 +17,19 @@ from graphot.compiled.ranking import starting_ranking
 from graphot.engine.deferred import STORED
 from graphot.engine.lattice import Lattice
 from graphot.engine.packing import Packer
+from graphot.engine.tags import Mark, Note
 from graphot.engine.winners import span
 from graphot.gen.compiler import Compiler, compiler_for
 from graphot.gen.flat import FlatCompiler
 from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.evaluation import MOST_WINNERS, Evaluation
 from graphot.graph.paths import Path, distinct_forms
-from graphot.model import limits
 from graphot.model.data import Request
 from graphot.model.errors import GraphotError, LimitError, NoPathError, RuleError
 from graphot.model.selection import declared
 from graphot.model.settings import Settings
 from graphot.model.spec import Expectation, Spec
+from graphot.model.steps import BEYOND_BOUND
 from graphot.model.text import counted, some
 
 MORE_PER_GAP = 2
@@ -159,54 +160,78 @@ class _Producer:
             return {winner.forms[level] for winner in evaluation.winners} | {"…"}
 
 
-def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
-    """Expectations and the insertion bound are tried under the starting ranking. Data need only have a path."""
-    unparsable: list[GraphotError] = []
-    homes, marked, arcs = declared(spec), dict[str, bool](), list[int]()
-    sizes, varying, costly = dict.fromkeys(spec.inputs_from("data"), 0), set[int](), list[str]()
-    if spec.data:
-        compiled = _compiled(spec, settings, unparsable)
-        homes, marked = compiled.homes, violated(compiled.pack, list(compiled.homes))
-        arcs = np.diff(compiled.pack.extents["arc"]).tolist()
-        deferred = compiled.deferred.rows != STORED if compiled.deferred else np.zeros(len(arcs), bool)
-        for number in np.flatnonzero(deferred).tolist():
-            varying.update(compiled.pack.columns["constraint"][span(compiled.pack, number)].tolist())
-        marked |= {name: True for number, name in enumerate(homes) if number in varying}
-        for datum, task, number in zip(spec.data, compiled.agenda.table[:, 0], _attempts(compiled), strict=True):
-            if 0 in datum.forms and task["end"] > task["first"]:
-                sizes[datum.forms[0]] = (
-                    limits.LATTICE_ARCS + _length(spec, datum.forms[0]) if deferred[number] else arcs[number]
-                )
-                if deferred[number]:
-                    costly.append(datum.forms[0])
+class _Inputs:
+    """What the lattices of the data and of the other inputs show.
 
-    expected = spec.inputs_from("expected")
-    others = [text for text in dict.fromkeys([*spec.known_inputs(), *expected]) if text not in sizes]
-    producer, packer = _Producer(spec, settings, [*others, *sizes]), Packer()
-    for text in others:
-        try:
-            if isinstance(lattice := producer.lattice({0: text}), Unbuilt):
-                # Whether a constraint tells any two of its paths apart cannot be seen, so it is taken to.
-                marks = lattice.marks()
-                marked |= dict.fromkeys((mark.constraint for mark in marks), True)
-                homes = homes | {n: home for n, home in homes_in(spec, marks).items() if n in marked}
+    `marked` has the constraints that are violated, with whether they tell two candidates of an input apart. Where that
+    cannot be seen, they are taken to. `sizes` has the arcs of each input that has a path, or None if they are not kept.
+    """
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec, self.homes, self.marked, self.arcs = spec, declared(spec), dict[str, bool](), list[int]()
+        self.sizes: dict[str, int | None] = {}
+        self.deferred: list[str] = []
+        self.unparsable: list[GraphotError] = []
+
+    def add_data(self, settings: Settings) -> None:
+        compiled = _compiled(self.spec, settings, self.unparsable)
+        pack, self.homes = compiled.pack, compiled.homes
+        self.marked, self.arcs = violated(pack, list(self.homes)), np.diff(pack.extents["arc"]).tolist()
+        deferred = compiled.deferred.rows != STORED if compiled.deferred else np.zeros(len(self.arcs), bool)
+        varying = set[int]()
+        for number in np.flatnonzero(deferred).tolist():
+            varying.update(pack.columns["constraint"][span(pack, number)].tolist())
+        self.marked |= {name: True for number, name in enumerate(self.homes) if number in varying}
+        for datum, task, number in zip(self.spec.data, compiled.agenda.table[:, 0], _attempts(compiled), strict=True):
+            if 0 in datum.forms and task["end"] > task["first"]:
+                self.sizes[datum.forms[0]] = None if deferred[number] else self.arcs[number]
+        self.deferred = [text for text, size in self.sizes.items() if size is None]
+
+    def add_others(self, producer: _Producer, texts: list[str]) -> None:
+        """An expected input without a path is reported with its expectation."""
+        packer, marks, expected = Packer(), list[Mark](), self.spec.inputs_from("expected")
+        for text in texts:
+            try:
+                lattice = producer.lattice({0: text})
+            except NoPathError as error:
+                self.unparsable += [] if text in expected else [error]
+                continue
+            if isinstance(lattice, Unbuilt):
+                marks += lattice.marks()
+                self.arcs.append(len(lattice.head))
+                self.sizes[text] = None
             else:
                 packer.add(lattice)
-            arcs.append(len(lattice.head if isinstance(lattice, Unbuilt) else lattice))
-            unseen = isinstance(lattice, Unbuilt) or costly
-            sizes[text] = limits.LATTICE_ARCS + _length(spec, text) if unseen else arcs[-1]
-        except NoPathError as error:
-            if text not in expected:
-                unparsable.append(error)
-    if len(packer):
-        legend, pack = producer.compiler.legend, packer.pack()
-        for name, varies in violated(pack, list(legend.constraints)).items():
-            marked[name] = varies or marked.get(name, False)
-        homes = homes | {n: home for n, home in homes_in(spec, pack.marks(legend)).items() if n in marked}
+                self.arcs.append(len(lattice))
+                self.sizes[text] = len(lattice)
+        self.marked |= dict.fromkeys((mark.constraint for mark in marks), True)
+        if len(packer):
+            legend, pack = producer.compiler.legend, packer.pack()
+            for name, varies in violated(pack, list(legend.constraints)).items():
+                self.marked[name] = varies or self.marked.get(name, False)
+            marks += pack.marks(legend)
+        self.homes = self.homes | {
+            name: home for name, home in homes_in(self.spec, marks).items() if name in self.marked
+        }
 
-    inputs = [text for text, size in sizes.items() if size]
-    candidates = producer.lattice({0: max(inputs, key=sizes.__getitem__)}).count() if inputs else 0
-    untried = set(costly) - {*list(dict.fromkeys(costly))[:COSTLY], *expected}
+    def largest(self) -> str:
+        """The longest, if some lattices are not kept."""
+        if None in self.sizes.values():
+            return max(self.sizes, key=lambda text: sum(not s.is_boundary for s in self.spec.levels[0].read(text)))
+        return max(self.sizes, key=lambda text: self.sizes[text] or 0)
+
+
+def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
+    """Expectations and the insertion bound are tried under the starting ranking. Data need only have a path."""
+    inputs, heard, expected = _Inputs(spec), dict.fromkeys(spec.inputs_from("data")), spec.inputs_from("expected")
+    if spec.data:
+        inputs.add_data(settings)
+    others = [text for text in dict.fromkeys([*spec.known_inputs(), *expected]) if text not in heard]
+    producer = _Producer(spec, settings, [*others, *heard])
+    inputs.add_others(producer, others)
+    homes, arcs = inputs.homes, inputs.arcs
+    candidates = producer.lattice({0: inputs.largest()}).count() if inputs.sizes else 0
+    untried = {*inputs.deferred[COSTLY:]} - {*expected}
     unmet = list(filter(None, (_unmet(producer, expectation) for expectation in spec.expectations)))
     return Report(
         spec.name,
@@ -216,11 +241,11 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
         len(arcs),
         sum(arcs),
         candidates,
-        sorted(unparsable, key=lambda error: error.place or ()),
+        sorted(inputs.unparsable, key=lambda error: error.place or ()),
         len(spec.expectations),
         unmet,
-        _inert(spec, list(homes), marked, bool(arcs)),
-        list(_pressing(producer, [text for text in inputs if text not in untried])),
+        _inert(spec, list(homes), inputs.marked, bool(arcs)),
+        list(_pressing(producer, [text for text in inputs.sizes if text not in untried])),
         [name for name, home in homes.items() if home.mapping],
         {
             str(place): segments
@@ -231,10 +256,6 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
         list(notes),
         len(untried) if _freer(spec).gens != spec.gens else 0,
     )
-
-
-def _length(spec: Spec, text: str) -> int:
-    return sum(not symbol.is_boundary for symbol in spec.levels[0].read(text))
 
 
 def _compiled(spec: Spec, settings: Settings, failures: list[GraphotError]) -> CompiledData:
@@ -254,7 +275,7 @@ def _inert(spec: Spec, names: list[str], marked: dict[str, bool], evaluated: boo
     never = {name for name in names if name not in marked}
     if never and not spec.tableaus:
         try:
-            never &= unviolable(spec) if spec.levels[0].kind == "segments" else set()
+            never = unviolable(spec, never & declared(spec).keys()) if spec.levels[0].kind == "segments" else set()
         except LimitError:
             if not evaluated:
                 raise
@@ -309,7 +330,11 @@ def _pressing(producer: _Producer, inputs: list[str]) -> Iterator[Pressure]:
     freer = _Producer(_freer(spec), producer.settings, inputs)
     trials = [(text, "") for text in inputs] + [(e.input, e.rank) for e in spec.expectations if e.input in inputs]
     for text, rank in dict.fromkeys(trials):
-        now, then = producer.evaluate({0: text}, rank), freer.evaluate({0: text}, rank)
+        then = freer.evaluate({0: text}, rank)
+        tags = map(then.optimal.legend.tags.__getitem__, np.unique(then.optimal.tags.items).tolist())
+        if not (then.adds_up or any(isinstance(tag, Note) and tag.kind == BEYOND_BOUND for tag in tags)):
+            continue
+        now = producer.evaluate({0: text}, rank)
         outputs = [sorted(map(levels[-1].bracketed, producer.forms(e, spec.last))) for e in (now, then)]
         if now.ties != then.ties or outputs[0] != outputs[1]:
             yield Pressure(levels[0].bracketed(text), rank, tuple(outputs[0]), tuple(outputs[1]))

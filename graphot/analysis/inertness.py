@@ -1,6 +1,7 @@
 """Finds the constraints that cannot matter: for any input at all, or for the inputs at hand."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from graphot.engine.packing import Pack
 from graphot.engine.ranking import Ranking
 from graphot.gen.cascade import Cascade
 from graphot.gen.machine import Machine
-from graphot.model.selection import declared
+from graphot.model.constraints import matcher
 from graphot.model.spec import Spec
 
 _EFFORT = 1_000_000
@@ -30,12 +31,15 @@ def violated(pack: Pack, names: Sequence[str]) -> dict[str, bool]:
     return found
 
 
-def unviolable(spec: Spec) -> set[str]:
-    """Constraints that no candidate of any string of the grammar's symbols violates. The first level has segments.
+def unviolable(spec: Spec, names: set[str]) -> set[str]:
+    """Those of the names that no candidate of any string of the first level's segments violates.
 
     It follows all inputs at once down the transducers. Where that gets large it goes on from all strings of the
     symbols that it has reached, which can only make it find fewer.
     """
+    wanted = [c for c in spec.constraints if any(matcher(c.name).fullmatch(spec.unqualified(name)) for name in names)]
+    if not any(constraint.test and constraint.test.rebuilds for constraint in wanted):
+        spec = replace(spec, constraints=tuple(wanted))
     cascade = Cascade(spec, {0: set(spec.levels[0].inventory.spellings.values())}, 0)
     possible = set[str]()
 
@@ -59,4 +63,4 @@ def unviolable(spec: Spec) -> set[str]:
     for constraint in spec.constraints:
         if constraint.test and constraint.test.violable_unseen(possible):
             possible.add(constraint.name)
-    return {name for name in declared(spec) if not {name, spec.unqualified(name)} & possible}
+    return {name for name in names if not {name, spec.unqualified(name)} & possible}

@@ -16,7 +16,7 @@ from graphot.model.memory import installed_bytes
 
 SAMPLE = 6
 FEW_BYTES = 30_000_000
-MANY_ARCS = 3_000
+WORTH_SEARCHING = 3_000
 
 Need = Literal["all", "best", "unbounded"]
 """Which rivals a decision can fall on: any, the best under any weights, or the best under positive ones."""
@@ -54,7 +54,7 @@ def defers(compiler: Compiler, attempts: Sequence[Request], need: Need) -> bool:
         except GraphotError:
             continue  # It is reported when its datum is compiled.
         total, arcs = total + bytes_of(lattice) * len(attempts) / len(sample), arcs + len(lattice) / len(sample)
-        if total > limits.STORED_BYTES or (total > FEW_BYTES and arcs > MANY_ARCS and need != "all"):
+        if total > limits.STORED_BYTES or (total > FEW_BYTES and arcs > WORTH_SEARCHING and need != "all"):
             return True
     return False
 

@@ -114,8 +114,9 @@ class Lattice:
     def count(self) -> int:
         """The exact number of paths, which can pass 2**64."""
         paths = [1] + [0] * self.final
-        for source, target in zip(self.sources.tolist(), self.targets.tolist(), strict=True):
-            paths[target] += paths[source]
+        pairs, parallel = np.unique(self.sources.astype(np.int64) << 32 | self.targets, return_counts=True)
+        for pair, arcs in zip(pairs.tolist(), parallel.tolist(), strict=True):
+            paths[pair & 0xFFFFFFFF] += arcs * paths[pair >> 32]
         return paths[-1]
 
     def exits(self) -> list[range]:

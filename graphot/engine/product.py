@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,10 @@ STATE = np.dtype([(name, np.int32) for name in ("group", "lowest", "labels")])
 ARC = np.dtype([(name, np.int32) for name in ("output", "target", "bundle", "price", "skip")])
 
 
+def count_states(arcs: np.ndarray) -> int:
+    return max(int(arcs[:, SOURCE].max(initial=0)), int(arcs[:, TARGET].max(initial=0))) + 1
+
+
 @dataclass(frozen=True, eq=False)
 class Transducer:
     """A row of `arcs` is (source, input, output, target). It starts in state 0 and ends after an END arc."""
@@ -30,10 +35,14 @@ class Transducer:
     arcs: np.ndarray
     tags: Ragged
 
+    @cached_property
+    def states(self) -> int:
+        return count_states(self.arcs)
+
     @staticmethod
     def side_by_side(parts: Sequence[Transducer]) -> tuple[Transducer, np.ndarray]:
         """With the state where each of them starts. From state 0, an arc without labels leads to each."""
-        entries = 1 + offsets([int(part.arcs[:, TARGET].max(initial=0)) + 1 for part in parts])[:-1]
+        entries = 1 + offsets([part.states for part in parts])[:-1]
         arcs, ways = np.concatenate([part.arcs for part in parts]), np.zeros((len(parts), 4), np.int32)
         arcs[:, [SOURCE, TARGET]] += np.repeat(entries, [len(part.arcs) for part in parts])[:, None]
         ways[:, TARGET] = entries
@@ -61,7 +70,7 @@ class Product(NamedTuple):
     @classmethod
     def of(cls, stages: Sequence[Transducer], legend: Legend) -> tuple[Product, np.ndarray]:
         """With the number that each of its arcs has among those of all the stages."""
-        starts = offsets([int(stage.arcs[:, [SOURCE, TARGET]].max(initial=0)) + 1 for stage in stages])
+        starts = offsets([stage.states for stage in stages])
         owners = np.repeat(np.arange(len(stages)), [len(stage.arcs) for stage in stages])
         rows, tags = np.concatenate([stage.arcs for stage in stages]), Ragged.stacked([s.tags for s in stages])
         sources, labels = rows[:, SOURCE] + starts[owners], np.where(owners, rows[:, INPUT], 0)
@@ -131,10 +140,9 @@ def longest(arcs: np.ndarray, counted: np.ndarray, symbols: int, first: bool = F
 
     What the `first` stage reads does not count. Raises CycleError if there is no bound, or none of any use.
     """
-    states = int(arcs[:, [SOURCE, TARGET]].max(initial=0)) + 1
     reads = (arcs[:, INPUT] > 0) & (not first)
     ends = np.column_stack([arcs[:, SOURCE], arcs[:, TARGET], counted]).astype(np.int32)
-    most = np.full((3, states), -1)
+    most = np.full((3, count_states(arcs)), -1)
     if symbols > MOST_SYMBOLS or not _longest(ends[~reads], ends[reads], 0 if first else int(symbols), most):
         raise CycleError(np.flatnonzero(~reads))
     return most[2]

@@ -65,7 +65,7 @@ def _part(machine: Machine, arcs: np.ndarray, kept: np.ndarray) -> Machine:
 
 def growth(head: Machine, judge: Machine) -> float:
     """By about how much the head grows if it is composed with a stage that judges."""
-    if (states := int(judge.arcs[:, [SOURCE, TARGET]].max(initial=0)) + 1) > MOST_STATES:
+    if (states := judge.states) > MOST_STATES:
         return states
     following = np.zeros((len(head.builder.labels.symbols), states), np.int64)
     following[judge.arcs[:, INPUT], judge.arcs[:, SOURCE]] = 1 << judge.arcs[:, TARGET].astype(np.int64)

@@ -18,7 +18,7 @@ import pynini
 
 from graphot.engine.lattice import Lattice
 from graphot.engine.openfst import read_states, write_states
-from graphot.engine.product import END, INPUT, OUTPUT, SOURCE, TARGET, Transducer
+from graphot.engine.product import END, INPUT, OUTPUT, SOURCE, TARGET, Transducer, count_states
 from graphot.engine.ragged import Ragged
 from graphot.engine.tags import FormSymbol, Legend, Tag
 from graphot.model import limits
@@ -124,10 +124,6 @@ class Machine(Transducer):
 
     def __len__(self) -> int:
         return len(self.arcs)
-
-    @cached_property
-    def states(self) -> int:
-        return int(self.arcs[:, TARGET].max(initial=0)) + 1
 
     @cached_property
     def _as_left(self) -> pynini.Fst:
@@ -252,7 +248,7 @@ _HEADER += struct.pack("<Q", 3)
 def _fst(arcs: np.ndarray, weights: np.ndarray, finals: np.ndarray | None = None) -> pynini.Fst:
     """Through pynini's binary format, which is far faster than adding arcs one by one."""
     finals = arcs[arcs[:, OUTPUT] == END, TARGET] if finals is None else finals
-    states = max(int(arcs[:, TARGET].max(initial=0)), int(arcs[:, SOURCE].max(initial=0))) + 1
+    states = count_states(arcs)
     final_weights = np.full(states, np.inf)
     final_weights[finals] = 0.0
     body = np.empty(4 * states + 5 * len(arcs), np.int32)

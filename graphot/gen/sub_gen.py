@@ -58,13 +58,16 @@ class SubGen:
         self.above, self.below = spec.levels[level - 1], spec.levels[level]
         self.constraints = [constraint for constraint in spec.constraints if constraint.home.level == level]
         self._faith = [(c.name, c.test) for c in self.constraints if isinstance(c.test, Faith)]
-        self.pair = cache(self._pair)
+        self.pair, self._dropped = cache(self._pair), cache(self._is_dropped)
 
     def mark(self, name: str, times: int = 1, home: Home | None = None) -> list[Tag]:
-        if not times or any(matcher(template).fullmatch(name) for template in self.spec.dropped):
+        if not times or self._dropped(name):
             return []
         home = home or Home(self.level, True)
         return [Mark(self.spec.qualified(name, home), int(times), home)]
+
+    def _is_dropped(self, name: str) -> bool:
+        return any(matcher(template).fullmatch(name) for template in self.spec.dropped)
 
     def has_family(self, kind: str) -> bool:
         return any(constraint.test == Family(kind) for constraint in self.constraints)

@@ -23,6 +23,8 @@ Texts = tuple[str, ...]
 
 ANYWHERE = Chain()
 
+BEYOND_BOUND = "beyond the bound"
+
 
 @dataclass(frozen=True)
 class Step(ABC):
@@ -88,7 +90,7 @@ class Step(ABC):
         return None
 
     def with_room(self, more: int) -> Step:
-        """The same with a higher bound on insertion."""
+        """The same with a higher bound on insertion. What only that allows has a note of the kind BEYOND_BOUND."""
         return self
 
     def patterns(self) -> list[tuple[Pattern, Place]]:

@@ -13,7 +13,7 @@ from graphot.gen.machine import Machine, Move
 from graphot.gen.sub_gen import SubGen
 from graphot.model.errors import Place
 from graphot.model.levels import Inventory
-from graphot.model.steps import Step, Texts
+from graphot.model.steps import BEYOND_BOUND, Step, Texts
 from graphot.model.structure import Structure
 from graphot.model.symbols import (
     BRACKET_ROLES,
@@ -87,10 +87,11 @@ class Editor:
         return self._swapped(at) if isinstance(at, Swapped) else chain(self._inserting(at), self._reading(at))
 
     def _inserting(self, at: Gap) -> Iterator[Move]:
+        beyond = self.sub_gen.note(BEYOND_BOUND, "") if at.room <= self.step.spare else []
         for inside in (True, False) if at.roles and at.inside is None else (at.inside,):
             for text in self.step.insert if at.room else ():
                 for written, tags in self.ways(None, Symbol(text, at.roles if inside else ())):
-                    yield (), written, tags, Gap(at.room - 1, at.roles, inside)
+                    yield (), written, tags + beyond, Gap(at.room - 1, at.roles, inside)
 
     def _reading(self, at: Gap) -> Iterator[Move]:
         for symbol in filter(at.allows, self.boundaries):
@@ -170,13 +171,17 @@ class Swap(Step):
 
 @dataclass(frozen=True)
 class Edit(Step):
-    """Free changes anywhere. Each of `changes` is a class and the features it may change in (none: all)."""
+    """Free changes anywhere. Each of `changes` is a class and the features it may change in (none: all).
+
+    The last `spare` insertions in a gap are beyond the bound that the file gives, and have a note that says so.
+    """
 
     changes: tuple[tuple[SymbolClass, Texts], ...] = ()
     delete: SymbolClass = NOTHING
     insert: Texts = ()
     per_gap: int = 1
     swap: SymbolClass = NOTHING
+    spare: int = 0
 
     corresponds = deletes = True
 
@@ -216,7 +221,7 @@ class Edit(Step):
         )
 
     def with_room(self, more: int) -> Step:
-        return replace(self, per_gap=self.per_gap + more) if self.insert else self
+        return replace(self, per_gap=self.per_gap + more, spare=more) if self.insert else self
 
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
         return sub_gen.builder.explore(Gap(self.per_gap), Editor(self, sub_gen, alphabet).moves, self.place)
