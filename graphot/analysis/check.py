@@ -12,7 +12,7 @@ import numpy as np
 from graphot.analysis.inertness import unviolable, violated
 from graphot.compiled.building import compile_data
 from graphot.compiled.cache import cached_data
-from graphot.compiled.data import CompiledData, homes_in
+from graphot.compiled.data import CompiledData, homes_in, shown_in
 from graphot.compiled.ranking import starting_ranking
 from graphot.engine.deferred import STORED
 from graphot.engine.lattice import Lattice
@@ -21,10 +21,12 @@ from graphot.engine.tags import Mark, Note
 from graphot.engine.winners import span
 from graphot.gen.compiler import Compiler, compiler_for
 from graphot.gen.flat import FlatCompiler
+from graphot.gen.seeds import seeds_for
 from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.evaluation import MOST_WINNERS, Evaluation
 from graphot.graph.paths import Path, distinct_forms
-from graphot.model.data import Request
+from graphot.model.bases import with_base
+from graphot.model.data import Request, Shown
 from graphot.model.errors import GraphotError, LimitError, NoPathError, RuleError
 from graphot.model.selection import declared
 from graphot.model.settings import Settings
@@ -139,14 +141,21 @@ class _Producer:
     def compiler(self) -> Compiler | FlatCompiler:
         return compiler_for(self.spec, [Request.of(0, self.spec.last, {0: text}) for text in self.inputs])
 
-    def _candidates(self, forms: tuple[tuple[int, str], ...]) -> Lattice | Unbuilt:
-        return self.compiler.candidates(Request(0, self.spec.last, forms))
+    def _candidates(self, request: Request) -> Lattice | Unbuilt:
+        seeds = seeds_for(self.spec, [request]) if self.spec.levels[0].inventory.bases else None
+        is_new = seeds and isinstance(self.compiler, Compiler) and not self.compiler.cascade.seeds.cover(seeds)
+        return (compiler_for(self.spec, [request]) if is_new else self.compiler).candidates(request)
 
-    def lattice(self, forms: dict[int, str]) -> Lattice | Unbuilt:
-        return self._kept(tuple(sorted(forms.items())))
+    def lattice(self, forms: dict[int, str], shown: Shown = ()) -> Lattice | Unbuilt:
+        return self._kept(Request(0, self.spec.last, tuple(sorted(forms.items())), shown))
 
-    def evaluate(self, forms: dict[int, str], rank: str = "") -> Evaluation:
-        lattice = self.lattice(forms)
+    def with_base(self, text: str, rank: str = "") -> str:
+        return with_base(
+            self.spec.levels[0], text, lambda base: self.forms(self.evaluate({0: base}, rank), self.spec.last)
+        )
+
+    def evaluate(self, forms: dict[int, str], rank: str = "", shown: Shown = ()) -> Evaluation:
+        lattice = self.lattice(forms | {0: self.with_base(forms[0], rank)}, shown)
         homes = homes_in(self.spec, lattice.marks())
         settings = self.settings.changed(rank=rank) if rank else self.settings
         ranking, open_ended = starting_ranking(self.spec, settings, homes), self.spec.last not in forms
@@ -227,12 +236,16 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
     if spec.data:
         inputs.add_data(settings)
     others = [text for text in dict.fromkeys([*spec.known_inputs(), *expected]) if text not in heard]
+    if spec.levels[0].inventory.bases:
+        others = list(dict.fromkeys(map(_Producer(spec, settings, [""]).with_base, others)))
     producer = _Producer(spec, settings, [*others, *heard])
     inputs.add_others(producer, others)
     homes, arcs = inputs.homes, inputs.arcs
     candidates = producer.lattice({0: inputs.largest()}).count() if inputs.sizes else 0
     untried = {*inputs.deferred[COSTLY:]} - {*expected}
-    unmet = list(filter(None, (_unmet(producer, expectation) for expectation in spec.expectations)))
+    forms = [dict(own.via) | {spec.last: output} for own in spec.expectations for output in own.outputs]
+    shown = shown_in(spec, forms)
+    unmet = list(filter(None, (_unmet(producer, expectation, shown) for expectation in spec.expectations)))
     return Report(
         spec.name,
         spec.level_names,
@@ -287,22 +300,29 @@ def _inert(spec: Spec, names: list[str], marked: dict[str, bool], evaluated: boo
     }
 
 
-def _unmet(producer: _Producer, expectation: Expectation) -> GraphotError | None:
+def _unmet(producer: _Producer, expectation: Expectation, shown: Shown) -> GraphotError | None:
+    """An expected form that cannot lack the boundaries that others have `shown` has left them out."""
     levels, last = producer.spec.levels, producer.spec.last
     given = {0: expectation.input, **dict(expectation.via)}
     wanted = {level: {form} for level, form in expectation.via} | {last: {*expectation.outputs}}
+
+    def as_wanted(level: int, form: str) -> str:
+        signs = [sign for at, sign in shown if at == level]
+        return form if form == "…" else levels[level].given_as(form, wanted[level], signs)
+
     try:
         evaluation = producer.evaluate({0: expectation.input}, expectation.rank)
-        found = {level: producer.forms(evaluation, level, len(forms) + SHOWN) for level, forms in wanted.items()}
+        made = {level: producer.forms(evaluation, level, len(forms) + SHOWN) for level, forms in wanted.items()}
+        found = {level: {as_wanted(level, form) for form in forms} for level, forms in made.items()}
         if found == wanted:
             return None
         missing = next((form for form in expectation.outputs if form not in found[last]), expectation.outputs[0])
-        best = producer.evaluate(given | {last: missing}, expectation.rank).winners[0]
+        best = producer.evaluate(given | {last: missing}, expectation.rank, shown).winners[0]
     except NoPathError as error:
-        return NoPathError(error.message, expectation.place)
-    strays = (w for w in evaluation.winners if any(w.forms[level] not in forms for level, forms in wanted.items()))
+        return _unmet(producer, expectation, ()) if shown else NoPathError(error.message, expectation.place)
+    strays = (w for w in evaluation.winners if any(as_wanted(at, w.forms[at]) not in own for at, own in wanted.items()))
     rival = next(strays, evaluation.winners[0])
-    gives = some([levels[last].bracketed(form) for form in sorted(found[last])])
+    gives = some([levels[last].bracketed(form) for form in sorted(made[last])])
     verb = "ties with" if missing in found[last] and all(wanted[at] <= found[at] for at in given if at) else "loses to"
     return RuleError(
         f"{levels[0].bracketed(expectation.input)} gives {gives}. "

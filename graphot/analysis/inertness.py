@@ -9,6 +9,7 @@ from graphot.engine.packing import Pack
 from graphot.engine.ranking import Ranking
 from graphot.gen.cascade import Cascade
 from graphot.gen.machine import Machine
+from graphot.gen.seeds import Seeds, is_closed
 from graphot.model.constraints import matcher
 from graphot.model.spec import Spec
 
@@ -35,12 +36,14 @@ def unviolable(spec: Spec, names: set[str]) -> set[str]:
     """Those of the names that no candidate of any string of the first level's segments violates.
 
     It follows all inputs at once down the transducers. Where that gets large it goes on from all strings of the
-    symbols that it has reached, which can only make it find fewer.
+    symbols that it has reached, which can only make it find fewer. It finds none in a closed grammar.
     """
+    if is_closed(spec):
+        return set()
     wanted = [c for c in spec.constraints if any(matcher(c.name).fullmatch(spec.unqualified(name)) for name in names)]
     if not any(constraint.test and constraint.test.rebuilds for constraint in wanted):
         spec = replace(spec, constraints=tuple(wanted))
-    cascade = Cascade(spec, {0: set(spec.levels[0].inventory.spellings.values())}, 0)
+    cascade = Cascade(spec, Seeds({0: set(spec.levels[0].inventory.spellings.values())}, {}), 0)
     possible = set[str]()
 
     def collect(machine: Machine) -> None:

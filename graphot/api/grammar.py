@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -151,6 +151,27 @@ class Grammar:
         """
         return Grammar(self.compiled.with_gen(level, fst))
 
+    def with_constraint(
+        self,
+        name: str,
+        machine: Callable[[Any, Any], tuple[Any, int]] | pynini.Fst,
+        *,
+        start: Hashable = None,
+        level: str | None = None,
+    ) -> Grammar:
+        """The same grammar with a constraint on a `level`, by default the last, in place of any of that name.
+
+        The `machine` is a function that takes a state, from `start` on, and a symbol, and returns the next state and a
+        number of marks. Or it is a `pynini.Fst` whose weights, and the stars that it writes, are marks.
+
+        >>> def even(seen, symbol):
+        ...     return (0, seen) if symbol == "#" else (1 - seen, 0)
+        >>> graphot.load("devoicing").with_constraint("Even", even, start=0).evaluate("bid", rank="Even")
+        ☞ |bid| /bi/
+        of 6 candidates
+        """
+        return Grammar(self.compiled.with_constraint(name, machine, start, level))
+
     def features(self, query: str | None = None) -> FeatureChart:
         """The values of all segments, or of those that a segment, a class or a bundle stands for.
 
@@ -185,7 +206,7 @@ class Grammar:
         >>> [survey.candidates for survey in graphot.load("bon").gen("good actor")]
         [2, 8, 32, 128]
         """
-        return surveys_of(self.compiled, form, Span(None, start, until), sample, seed)
+        return surveys_of(self.compiled, Speaker(self.compiled).with_base(form), Span(None, start, until), sample, seed)
 
     def ranking(
         self,
@@ -285,6 +306,7 @@ class Grammar:
         target: Rival | None = None,
         comparative: bool = False,
         all_constraints: bool = False,
+        indices: bool = False,
         to: str | None = None,
         start: str | None = None,
         until: str | None = None,
@@ -298,7 +320,8 @@ class Grammar:
         """The `best` candidates, or the winner and the best path to each of the `candidates`.
 
         A candidate is a form at the far end of the span, `LEVEL=FORM`, or a dict of forms by level name. The best
-        path to the `target` gets a tick, and arrows show how a learner who heard it would change.
+        path to the `target` gets a tick, and arrows show how a learner who heard it would change. `indices`
+        shows which segments correspond, and the links of each autosegment.
 
         >>> graphot.load("devoicing").tableau("bid", ["bid", "bi"])
         |bid|
@@ -309,9 +332,10 @@ class Grammar:
           /bi/  │ *!  │░░░░░░░░░░░░░│░░░░░░░░░░░░
         3 of 6 candidates
         """
-        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise)
-        contest = Contest(speaker, form, Span(to, start, until, via))
-        return contest.tableau(candidates, best, target, comparative=comparative, all_constraints=all_constraints)
+        compiled = self.compiled.changed(indexed=bool(indices))
+        speaker = Speaker(compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise)
+        layout = {"comparative": comparative, "all_constraints": all_constraints, "indices": indices}
+        return Contest(speaker, form, Span(to, start, until, via)).tableau(candidates, best, target, **layout)
 
     def why_not(
         self,
@@ -407,6 +431,28 @@ class Grammar:
         speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision)
         return draw_parse(Contest(speaker, form, Span(to, start, until, via)), target, best)
 
+    def draw_tiers(
+        self,
+        form: str,
+        to: str | None = None,
+        *,
+        start: str | None = None,
+        until: str | None = None,
+        via: Mapping[str, str] | None = None,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+    ) -> Figure:
+        """The autosegmental diagram of the winner, or of the best path `to` a form.
+
+        >>> graphot.load("mende").draw_tiers("felama+HL").save("tiers.svg")
+        """
+        from graphot.draw.tiers import draw_tiers
+
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision)
+        return draw_tiers(speaker.evaluate(form, Span(to, start, until, via)).winners[0])
+
     def draw_transducer(self, level: str, form: str | None = None, *, step: int | None = None) -> Figure:
         """The sub-GEN into a level, or one `step` of it, for the symbols of an input (by default, of the data).
 
@@ -414,7 +460,7 @@ class Grammar:
         """
         from graphot.draw.transducer import draw_transducer
 
-        return draw_transducer(self.compiled, level, form, step)
+        return draw_transducer(self.compiled, level, form and Speaker(self.compiled).with_base(form), step)
 
     def solve(
         self,

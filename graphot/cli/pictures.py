@@ -42,6 +42,7 @@ def tableau(
     target: Annotated[str | None, typer.Option(metavar="FORM", help="What should win; adds learning arrows.")] = None,
     comparative: Annotated[bool, typer.Option("--comparative", help="W and L in place of marks.")] = False,
     all_constraints: Annotated[bool, typer.Option("--all-constraints", help="Leave no constraint out.")] = False,
+    indices: Annotated[bool, typer.Option("--indices", help="Show what corresponds, and what is linked.")] = False,
     format: Annotated[str | None, typer.Option(metavar="NAME", help="text, latex or html.")] = None,
     standalone: Annotated[bool, typer.Option("--standalone", help="A whole LaTeX or HTML document.")] = False,
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help=".txt, .tex or .html.")] = None,
@@ -49,7 +50,7 @@ def tableau(
 ) -> None:
     """Show a tableau of the best candidates, or of the winner and those named."""
     choices = {"best": best, "target": target, "comparative": comparative, "all_constraints": all_constraints}
-    made = asked.grammar.tableau(form, candidates or (), **choices, **asked.keywords)  # type: ignore[arg-type]
+    made = asked.grammar.tableau(form, candidates or (), indices=indices, **choices, **asked.keywords)  # type: ignore[arg-type]
     if output is not None:
         from graphot.model.files import refuse_overwriting
 
@@ -58,6 +59,7 @@ def tableau(
     if json:
         rows = [
             path_json(row, optimal=lost is None, target=row == made.target)
+            | ({"indexed": made.forms_of(row)} if indices else {})
             | {name: values[number] for name, values in made.figures.items()}
             for number, (row, lost) in enumerate(zip(made.rows, made.verdicts, strict=True))
         ]
@@ -118,6 +120,13 @@ def parse(
 ) -> Any:
     """The produced path against the best path to a target."""
     return asked.grammar.draw_parse(form, target, best=best, **asked.keywords)
+
+
+@picture
+@with_question()
+def tiers(asked: Question, form: FormText) -> Any:
+    """The autosegmental diagram of the winner."""
+    return asked.grammar.draw_tiers(form, **asked.keywords)
 
 
 @picture

@@ -6,11 +6,12 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import zip_longest
 
 import numpy as np
 
-from graphot.compiled.data import MOST_READINGS, READING, TASK, Agenda, CompiledData, homes_in, parse_request
+from graphot.compiled.data import MOST_READINGS, READING, TASK, Agenda, CompiledData, homes_in, parse_request, shown_in
 from graphot.compiled.planning import Need, check_size, defers, sample_of
 from graphot.engine.deferred import STORED, Deferred
 from graphot.engine.lattice import CycleError, Lattice
@@ -21,13 +22,14 @@ from graphot.engine.ranking import Ranking
 from graphot.engine.winners import Winners, span
 from graphot.gen.batch import RequestBatch
 from graphot.gen.compiler import MANY_REQUESTS, Compiler, compiler_for
+from graphot.gen.composer import LEXICAL
 from graphot.gen.flat import FlatCompiler
 from graphot.graph.paths import distinct_forms
 from graphot.model.constraints import Home
 from graphot.model.data import Datum, Request
 from graphot.model.errors import DataError, GraphotError, NoPathError
 from graphot.model.spec import Spec
-from graphot.model.symbols import Form
+from graphot.model.symbols import Form, Symbol
 
 
 def compile_data(
@@ -44,7 +46,8 @@ def compile_data(
         )
     data = (*spec.data, *test)
     directions = ("production", "comprehension") if direction == "both" else (direction,)
-    requests = [parse_request(datum) for datum in data]
+    shown = shown_in(spec, [datum.forms for datum in data])
+    requests = [parse_request(datum)._replace(shown=shown) for datum in data]
     attempts = [_attempt(request, way) for request in requests for way in directions[-1:] if way != "production"]
     builder = _DataBuilder(spec, compiler_for(spec, requests + attempts), need)
     if "production" in directions:
@@ -53,7 +56,8 @@ def compile_data(
     tag_starts, pathless = np.zeros(len(data), np.int64), []
     for index, parse in builder.parses(requests):
         try:
-            parse = parse or builder.compiler.lattice(requests[index])
+            if not parse:
+                requests[index], parse = _parsed(builder.compiler, requests[index])
             # Only the parse of an overt form alone is ever asked what it says.
             number = builder.packer.add(parse, 0) if len(requests[index].given) == 1 else builder.packer.add(parse)
             tasks[index] = [(number, *builder.task(requests[index], parse, number, way)) for way in directions]
@@ -69,8 +73,18 @@ def compile_data(
     return builder.finished(tasks, tag_starts, pathless)
 
 
+def _parsed(compiler: Compiler | FlatCompiler, request: Request) -> tuple[Request, Lattice]:
+    """A datum that cannot lack the boundaries that others show has left them out."""
+    if request.shown:
+        with suppress(NoPathError):
+            return request, compiler.lattice(request)
+    return request._replace(shown=()), compiler.lattice(request._replace(shown=()))
+
+
 def _attempt(request: Request, direction: str) -> Request:
-    return request._replace(given=request.given[:1] if direction == "production" else request.given[-1:])
+    if direction == "production":
+        return Request(request.top, request.bottom, request.given[:1])
+    return request._replace(given=request.given[-1:])
 
 
 class _DataBuilder:
@@ -80,6 +94,7 @@ class _DataBuilder:
         self.numbers: dict[Request, int] = {}
         self.readings: list[tuple[int, int]] = []
         self.forms: list[tuple[int, ...]] = []
+        self.answers: dict[Request, dict[str, int]] = {}
         self.batch: RequestBatch | None = None
         self.deferred: dict[int, tuple[int, int]] = {}
 
@@ -128,8 +143,9 @@ class _DataBuilder:
         self.tags.frombytes(tags.items.astype(self.tags.typecode).tobytes())
         return first
 
-    def form(self, level: int, form: Form) -> int:
-        self.forms.append(self.compiler.legend.spell(level, form))
+    def form(self, level: int, form: Form, omitted: Sequence[Symbol] = ()) -> int:
+        spell = partial(self.compiler.legend.spell, level)
+        self.forms.append((*spell(form), *sorted({~letter for letter in spell(omitted)})))
         return len(self.forms) - 1
 
     def task(self, request: Request, parse: Lattice, number: int, direction: str) -> tuple[int, int, int, bool]:
@@ -149,7 +165,22 @@ class _DataBuilder:
             if attempt not in self.numbers:
                 self.numbers[attempt] = self._rivals(attempt, level, number if len(request.given) > 1 else None)
             self.readings.append((self.numbers[attempt], form))
-        return first, len(self.readings), self.form(level, levels[level].read(answer)), len(request.given) > 2
+        shown = request.shown + tuple((level, sign) for sign in LEXICAL if direction != "production")
+        omitted = self.compiler.omitted(level, answer, shown) if level and isinstance(self.compiler, Compiler) else ()
+        number = self.form(level, levels[level].read(answer), omitted)
+        if len(request.given) == 2 and direction == "production":
+            self._check_apart(options[0][0], levels[level].bracketed(answer), number)
+        return first, len(self.readings), number, len(request.given) > 2
+
+    def _check_apart(self, attempt: Request, answer: str, number: int) -> None:
+        """Two outputs of an input that one candidate can match would pass for variation."""
+        known = self.answers.setdefault(attempt, {})
+        for other, earlier in (entry for entry in known.items() if entry[0] != answer):
+            pair = self.forms[number], self.forms[earlier]
+            open_letters = {~letter for form in pair for letter in form if letter < 0}
+            if open_letters and len({tuple(n for n in form if n >= 0 and n not in open_letters) for form in pair}) == 1:
+                raise DataError(f"The outputs {other} and {answer} may be the same form. Write their boundaries alike.")
+        known[answer] = number
 
     def _rivals(self, attempt: Request, answer: int, parse: int | None) -> int:
         """Add the lattice of an attempt, of which the lattice `parse` is a part, and return its number."""

@@ -24,8 +24,10 @@ class Contest:
     """The evaluation of a form, and of those of its candidates that a user names, under one and the same ranking."""
 
     def __init__(self, speaker: Speaker, form: str | nx.DiGraph, span: Span) -> None:
-        self.speaker, self.grammar, self.form, self.span = speaker, speaker.grammar, form, span
-        self.whole = speaker.evaluate(form, span)
+        self.speaker, self.span = speaker, span
+        self.form = speaker.with_base(form) if isinstance(form, str) else form
+        self.whole = speaker.evaluate(self.form, span)
+        self.grammar = speaker.grammar
 
     def forms(self, rival: Rival) -> dict[int, str]:
         return {level: self.whole.levels[level].canonical(form) for level, form in self._given(rival).items()}
@@ -71,6 +73,8 @@ class Contest:
 
     def tableau(self, rivals: Iterable[Rival], best: int | None, target: Rival | None, **layout: bool) -> Tableau:
         """Each rival, and the target, has its best path."""
+        if layout["indices"] and not (isinstance(self.form, str) and self.grammar.written.gens):
+            raise SettingsError("Indices need a form and sub-GENs. Listed candidates do not say what corresponds.")
         named = [self.part(rival).best(1)[0] for rival in ([rivals] if isinstance(rivals, str | Mapping) else rivals)]
         parse = None if target is None else self.part(target).best(1)[0]
         return self.whole.tableau(best, named=named, target=parse, **layout)

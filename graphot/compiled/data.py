@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,9 +13,10 @@ from graphot.engine.lattice import Lattice
 from graphot.engine.packing import Pack
 from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.tags import Legend, Mark
+from graphot.model.bases import with_base
 from graphot.model.constraints import Home
-from graphot.model.data import Datum, Request
-from graphot.model.errors import GraphotError
+from graphot.model.data import Datum, Request, Shown
+from graphot.model.errors import DataError, GraphotError
 from graphot.model.selection import declared
 from graphot.model.spec import Spec
 
@@ -30,6 +31,7 @@ class Agenda(NamedTuple):
 
     She evaluates the lattice of one of the readings `first` to `end`, and should say the form `answer`. An overt form
     alone may have several readings: the one whose `form` her parse says. A test datum that has none is always wrong.
+    A form is the numbers of its letters, and then ~n for each letter n that it leaves out.
     """
 
     table: np.ndarray
@@ -39,6 +41,10 @@ class Agenda(NamedTuple):
 
     def form(self, number: int) -> np.ndarray:
         return self.forms[self.form_starts[number] : self.form_starts[number + 1]]
+
+    def matches(self, number: int, letters: Sequence[int]) -> bool:
+        form = self.form(number).tolist()
+        return [letter for letter in letters if ~letter not in form] == [letter for letter in form if letter >= 0]
 
 
 @dataclass(frozen=True)
@@ -94,12 +100,38 @@ def tidied(spec: Spec, data: Iterable[Datum]) -> tuple[Datum, ...]:
             raise type(error)(error.message, datum.place) from None
         known = merged.get(key := tuple(forms.items()))
         merged[key] = replace(known, count=known.count + datum.count) if known else replace(datum, forms=forms)
-    return tuple(datum for datum in merged.values() if datum.count > 0)
+    kept = tuple(datum for datum in merged.values() if datum.count > 0)
+    return _with_bases(spec, kept) if spec.levels[0].inventory.bases else kept
+
+
+def _with_bases(spec: Spec, data: tuple[Datum, ...]) -> tuple[Datum, ...]:
+    """A learner has heard the other word, so its output is the one in the data."""
+    heard: dict[str, list[str]] = {}
+    for datum in (datum for datum in data if datum.input):
+        heard.setdefault(datum.input, []).append(datum.output)
+
+    def resolved(datum: Datum) -> Datum:
+        try:
+            return replace(
+                datum,
+                forms=datum.forms | {0: with_base(spec.levels[0], datum.forms[0], lambda base: heard.get(base, ()))},
+            )
+        except DataError as error:
+            raise DataError(error.message, datum.place) from None
+
+    return tuple(resolved(datum) if 0 in datum.forms else datum for datum in data)
 
 
 def parse_request(datum: Datum) -> Request:
     """A datum spans its given levels; an overt form alone spans all levels above it."""
     return Request.of(min(datum.forms) if len(datum.forms) > 1 else 0, max(datum.forms), datum.forms)
+
+
+def shown_in(spec: Spec, forms: Sequence[Mapping[int, str]]) -> Shown:
+    """The boundaries whose lack says something in these examples: some of them have one, or GEN has it as a choice."""
+    choices = [text for gen in spec.gens for step in gen for text in step.choices()]
+    found = (level.shown([*choices, *(own[at] for own in forms if at in own)]) for at, level in enumerate(spec.levels))
+    return tuple((at, sign) for at, signs in enumerate(found) for sign in signs)
 
 
 def homes_in(spec: Spec, met: Iterable[Mark]) -> dict[str, Home]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -19,9 +19,9 @@ from graphot.compiled.trained import Given, as_trained, check_constraints
 from graphot.engine.lattice import Lattice
 from graphot.engine.ranking import Ranking
 from graphot.gen.compiler import MANY_REQUESTS, Compiler
-from graphot.gen.composer import seeds_for
 from graphot.gen.flat import FlatCompiler
 from graphot.gen.operators.listing import Transduce
+from graphot.gen.seeds import seeds_for
 from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.paths import distinct_forms
 from graphot.model.constraints import FIELD, Home
@@ -32,6 +32,7 @@ from graphot.model.levels import find_level
 from graphot.model.selection import declared
 from graphot.model.settings import Settings
 from graphot.model.spec import InputSource, Spec
+from graphot.rules.automata import with_constraint
 from graphot.rules.extension import locate
 from graphot.rules.loader import load_spec
 
@@ -113,14 +114,14 @@ class CompiledGrammar:
         apart |= training.spec.apart if training else {}
         key = training, trained and trained.names, *apart
         if key not in self._variants:
-            if trained:
-                check_constraints(self.written, trained)
             spec = self.written
             if training and training.spec is not vars(self).get("spec"):
                 spec = as_trained(spec, training, self.given, lambda: self.spec.lexicon.entries)
+            if trained:
+                check_constraints(spec, trained)
             if len(self._variants) >= MOST_KEPT:
                 self._variants.clear()
-            parts = {"data": spec.data, "lexicon": spec.lexicon, "further_inputs": spec.further_inputs}
+            parts = {name: getattr(spec, name) for name in ("data", "lexicon", "further_inputs", "constraints", "gens")}
             self._variants[key] = self.changed(**parts, apart=apart)
         return self._variants[key]
 
@@ -145,6 +146,11 @@ class CompiledGrammar:
             message = "A transducer from Python gives no marks, so these are never violated: %s."
             logging.getLogger("graphot").warning(message, ", ".join(dict.fromkeys(idle)))
         return self.changed(gens=tuple(gens))
+
+    def with_constraint(self, name: str, machine: Any, start: Hashable, level: str | None) -> CompiledGrammar:
+        index = self.written.last if level is None else find_level(self.written.levels, str(level))
+        spec = with_constraint(self.written, name, index, machine, start)
+        return self.changed(constraints=spec.constraints, gens=spec.gens)
 
     @cached_property
     def spec(self) -> Spec:
@@ -217,7 +223,7 @@ class CompiledGrammar:
         if self.spec.tableaus:
             return self._flat
         seeds = seeds_for(self.spec, requests)
-        if not (compiler := next((known for known in self._compilers if known.serves(seeds)), None)):
+        if not (compiler := next((known for known in self._compilers if known.cascade.seeds.cover(seeds)), None)):
             self._compilers.appendleft(compiler := Compiler(self.spec, seeds, len(requests) > MANY_REQUESTS))
         return compiler
 

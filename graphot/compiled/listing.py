@@ -75,17 +75,18 @@ def convert(
 
 def _listed(speaker: Speaker, inputs: Sequence[str], limit: int) -> tuple[Spec, list[str]]:
     """The grammar as writers take it: with its candidates listed, and with exact names in all that ranks them."""
-    grammar, spec, changes, notes = speaker.grammar, speaker.grammar.spec, speaker.changes, []
+    grammar, spec, changes, notes = speaker.grammar, speaker.grammar.spec, speaker.changes, list[str]()
     if spec.tableaus is None or inputs:
         if not (inputs := [*map(spec.levels[0].canonical, inputs)] or grammar.inputs("listed", "expected", "data")):
             raise SettingsError(
                 f"The grammar {spec.name} names no inputs to list tableaus for. Give some with `inputs`."
             )
-        lattices = _lattices(grammar, inputs, limit)
+        lattices = _lattices(grammar, list(dict.fromkeys(map(speaker.with_base, inputs))), limit)
         whole = Lattice.chained(lattices)
         homes = homes_in(spec, whole.marks())
         tableaus, ranking = _enumerated(lattices, spec.levels, list(homes)), speaker.ranking(whole)
         if spec.tableaus is None:
+            spec = _spelled_out(speaker, tableaus, notes)
             notes.append(f"Left out: the rules. Their candidates are listed for {len(lattices):,} of the inputs.")
     else:
         homes, ranking = declared(spec), speaker.ranking()
@@ -115,6 +116,36 @@ def _listed(speaker: Speaker, inputs: Sequence[str], limit: int) -> tuple[Spec, 
     if ranking.noise != listed.settings.noise:
         listed = replace(listed, settings=listed.settings.changed(noise=ranking.noise))
     return _ranked(listed, ranking), notes
+
+
+def _spelled_out(speaker: Speaker, tableaus: Tableaus, notes: list[str]) -> Spec:
+    """The grammar with its data and expected winners written as the listed candidates are, boundaries and all."""
+    spec, listed = speaker.grammar.spec, dict[tuple[str | None, int], dict[str, None]]()
+    for forms in tableaus.forms:
+        for level, form in enumerate(forms):
+            for source in (forms[0], None):
+                listed.setdefault((source, level), {})[form] = None
+
+    def matches(source: str | None, level: int, form: str) -> list[str]:
+        own = listed.get((source, level), {})
+        return [form] if form in own else [k for k in own if spec.levels[level].given_as(k, [form]) == form]
+
+    data = []
+    for datum in spec.data:
+        options = {level: matches(datum.forms.get(0), level, form) for level, form in datum.forms.items()}
+        if all(len(own) < 2 for own in options.values()):
+            data.append(replace(datum, forms=datum.forms | {level: own[0] for level, own in options.items() if own}))
+    if hidden := len(spec.data) - len(data):
+        notes.append(f"Left out: {hidden:,} of the data, which several listed forms match. Add a level with 'erase'.")
+    expected = []
+    for own in spec.expectations:
+        if ((source := speaker.with_base(own.input)), 0) in listed:
+            winners = {path.forms[-1] for path in speaker.evaluate(source).winners}
+            found = [matches(source, spec.last, form) or [form] for form in own.outputs]
+            outputs = tuple(form for forms in found for form in sorted(winners.intersection(forms)) or forms[:1])
+            own = own._replace(input=source, outputs=outputs)
+        expected.append(own)
+    return replace(spec, data=tuple(data), expectations=tuple(expected))
 
 
 def _lattices(grammar: CompiledGrammar, inputs: Sequence[str], limit: int) -> list[Lattice]:

@@ -13,9 +13,11 @@ from graphot.compiled.trained import Given, ranking_with, settings_with
 from graphot.engine.lattice import Lattice
 from graphot.engine.ranking import Ranking
 from graphot.gen.compiler import Compiler
+from graphot.gen.seeds import searched_inputs
 from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.evaluation import MOST_FORMS, Evaluation
 from graphot.model import limits
+from graphot.model.bases import with_base
 from graphot.model.errors import SettingsError
 from graphot.model.levels import find_level
 
@@ -38,10 +40,21 @@ class Speaker:
         homes = self.grammar.homes if lattice is None else homes_in(spec, lattice.marks())
         return ranking_with(spec, homes, self.values, self.changes)
 
+    def with_base(self, form: str) -> str:
+        """An input with her output for the other word that it names, if it does."""
+
+        def outputs(base: str) -> set[str]:
+            return {winner.forms[-1] for winner in self.evaluate(base).winners}
+
+        return with_base(self.grammar.levels[0], form, outputs) if isinstance(form, str) else form
+
     def evaluate(self, form: str | nx.DiGraph, span: Span = WHOLE) -> Evaluation:
         """Of a form or of a trellis."""
         if isinstance(form, str) or not hasattr(form, "edges"):
-            request, levels = self.grammar.request(form, span), self.grammar.levels
+            request, levels = self.grammar.request(self.with_base(form), span), self.grammar.levels
+            if request.given[0][0] and levels[0].inventory.bases:
+                inputs = tuple(map(self.with_base, searched_inputs(self.grammar.written)))
+                self.grammar = self.grammar.changed(inputs=inputs)
             lattice, first = (
                 self.grammar.candidates(request),
                 0 if span.start is None else find_level(levels, span.start),
@@ -60,7 +73,7 @@ class Speaker:
         """All candidates if they need at most `limit` edges, or else the `best` ones."""
         from graphot.graph.trellis import trellis_for
 
-        evaluation, request = self.evaluate(form, span), self.grammar.request(form, span)
+        evaluation, request = self.evaluate(form, span), self.grammar.request(self.with_base(form), span)
         compiler = self.grammar.compiler(request)
         trellis = trellis_for(evaluation, request, compiler if isinstance(compiler, Compiler) else None, limit, best)
         trellis.graph["ranking"] = evaluation.ranking

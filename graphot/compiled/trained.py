@@ -15,6 +15,7 @@ from graphot.compiled.ranking import (
     starting_values,
 )
 from graphot.engine.ranking import Ranking
+from graphot.gen.constraints.automata import Automaton
 from graphot.model.constraints import Home, matcher
 from graphot.model.data import Lexicon
 from graphot.model.errors import SettingsError
@@ -22,6 +23,7 @@ from graphot.model.selection import home_of
 from graphot.model.settings import Settings
 from graphot.model.spec import Assignment, Spec, Training
 from graphot.model.text import some
+from graphot.rules.automata import with_table
 
 Given = Ranking | Mapping[str, float] | None
 """A learner's ranking, or values for some constraints."""
@@ -137,6 +139,15 @@ def _quoted(names: list[str]) -> str:
     return some([f"'{name}'" for name in names], 3)
 
 
+def with_python_constraints(spec: Spec, trained: Spec) -> Spec:
+    """No file has the constraints that a grammar was given in Python, so they come with what was trained on them."""
+    for constraint in trained.constraints:
+        is_defined = any(own.name == constraint.name and own.test for own in spec.constraints)
+        if isinstance(test := constraint.test, Automaton) and not is_defined:
+            spec = with_table(spec, constraint.name, constraint.home.level, [*test.classes], test.spelled, test.rows)
+    return spec
+
+
 def as_trained(spec: Spec, training: Training, given: Collection[str], own_lexicon: Callable[[], Lexicon]) -> Spec:
     """A grammar with the data and the lexicon that it was trained with, unless others were `given` in their place.
 
@@ -146,6 +157,7 @@ def as_trained(spec: Spec, training: Training, given: Collection[str], own_lexic
     same_levels = spec.level_names == trained.level_names
     if not same_levels or not (spec.name == trained.name or spec.lexicon.induce or "lexicon" in training.given):
         return spec
+    spec = with_python_constraints(spec, trained)
     heard = trained.inputs_from("data", "further")
     if trained.lexicon.entries and spec.lexical_level and "lexicon" not in given:
         has_new = "data" in given and not {*heard} >= {*spec.inputs_from("data")}

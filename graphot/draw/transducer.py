@@ -12,8 +12,9 @@ from graphot.draw.figure import GREY, RED, SHADE, Figure, digraph, label, markup
 from graphot.engine.product import END
 from graphot.engine.tags import Mark
 from graphot.gen.cascade import Cascade
-from graphot.gen.composer import Composer, seeds_for
+from graphot.gen.composer import Composer
 from graphot.gen.machine import Machine
+from graphot.gen.seeds import is_closed, searched_inputs, seeds_for
 from graphot.model.errors import LimitError, SettingsError
 from graphot.model.levels import Level, find_level
 from graphot.model.symbols import EMPTY, Symbol
@@ -90,12 +91,12 @@ def draw_transducer(grammar: CompiledGrammar, level: str, form: str | None, step
         raise SettingsError(f"The candidates of {spec.name} are listed, so it has no transducers.")
     if not (index := find_level(spec.levels, level.rpartition("=>")[2].strip())):
         raise SettingsError(f"No sub-GEN leads to {level}, which is the first level.")
-    inputs = spec.known_inputs() if form is None else [form]
+    inputs = searched_inputs(spec) if form is None else [form]
     inputs = inputs[:1] if len(inputs) > DATA_FOR_TRANSDUCER else inputs
     seeds = seeds_for(spec, [grammar.request(text) for text in inputs])
-    if form is None and spec.levels[0].kind == "segments":
-        seeds.setdefault(0, set()).update(map(Symbol, spec.levels[0].inventory.segments))
-    if not seeds:
+    if form is None and spec.levels[0].kind == "segments" and not is_closed(spec):
+        seeds.symbols.setdefault(0, set()).update(map(Symbol, spec.levels[0].inventory.segments))
+    if not seeds.symbols:
         raise SettingsError("A transducer is built for the symbols of an input, and there are no data: name one.")
     return _sub_gen(Composer(spec, seeds).cascade, index, step)
 

@@ -142,15 +142,27 @@ def choose(arcs: np.ndarray, alive: int, work: Workspace, rng: np.ndarray) -> in
 
 @inlined
 def spells(pack: Pack, lattice: int, path: np.ndarray, length: int, form: np.ndarray) -> bool:
-    """Whether a path spells this form."""
+    """Whether a path spells this form. After its letters, that has ~n for each letter n that it leaves out."""
     at, position = pack.extents[lattice], 0
     for step in range(length):
         arc = at.arc + path[step]
         for index in range(signed(pack.letter_ends[arc - 1]) if path[step] else 0, signed(pack.letter_ends[arc])):
-            if position == len(form) or pack.letters[at.letter + index] != form[position]:
+            letter = signed(pack.letters[at.letter + index])
+            if position < len(form) and letter == form[position]:
+                position += 1
+            elif not _leaves_out(form, letter):
                 return False
-            position += 1
-    return position == len(form)
+    return position == len(form) or form[position] < 0
+
+
+@inlined
+def _leaves_out(form: np.ndarray, letter: int) -> bool:
+    last = len(form) - 1
+    while last >= 0 and form[last] < 0:
+        if form[last] == ~letter:
+            return True
+        last -= 1
+    return False
 
 
 @inlined

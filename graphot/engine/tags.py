@@ -85,9 +85,10 @@ class Legend:
 
     def spell(self, level: int, form: Iterable[Symbol]) -> tuple[int, ...]:
         """The numbers of a form's letters."""
-        texts = [symbol.spelling for symbol in form if symbol.text]
-        if level in self.run_together:
-            texts = [letter for text in texts for letter in _LETTER.findall(text)]
+        texts: list[str] = []
+        for symbol in (symbol for symbol in form if symbol.spelling):
+            apart = level in self.run_together and not symbol.is_boundary
+            texts += _LETTER.findall(symbol.spelling) if apart else [symbol.spelling]
         return tuple(self.letters.setdefault(text, len(self.letters)) for text in texts)
 
     def spellings(self) -> Ragged:
@@ -108,7 +109,7 @@ class Legend:
     def _record(self, tag: Tag) -> tuple[int, int, int, int]:
         if isinstance(tag, Mark):
             return self.constraints.setdefault(tag.constraint, len(self.constraints)), tag.times, NO_LEVEL, -1
-        if isinstance(tag, FormSymbol) and tag.symbol.text:
+        if isinstance(tag, FormSymbol) and tag.symbol.spelling:
             letters = self.spell(tag.level, [tag.symbol])
             return -1, 0, tag.level, self._spellings.setdefault(letters, len(self._spellings))
         return -1, 0, NO_LEVEL, -1

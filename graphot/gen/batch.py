@@ -92,8 +92,8 @@ class RequestBatch:
         for start in range(0, len(requests), CHUNK):
             chunk, stages, entries = requests[start : start + CHUNK], list[Transducer](), {}
             for number, level in enumerate(levels):
-                texts = [request.given[number][1] for request in chunk]
-                forms = [self.compiler.spelled(level, text) if number else self._heads[text] for text in texts]
+                given = [(request.given[number][1], request.shown) for request in chunk]
+                forms = [self.compiler.spelled(level, *form) if number else self._heads[form[0]] for form in given]
                 side_by_side, entries[len(stages)] = self._side_by_side(forms)
                 stages += [side_by_side, *between[number]]
             searcher = Searcher(stages, self.compiler.legend, limits.LATTICE_ARCS)

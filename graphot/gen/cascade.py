@@ -2,44 +2,64 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 
+from graphot.engine.product import Transducer
+from graphot.gen.constraints.bases import Comparison
 from graphot.gen.machine import FstBuilder, Machine
-from graphot.gen.operators import editing
-from graphot.gen.stages import Stage, blaming, composed, fused
+from graphot.gen.operators.copying import PAIRING
+from graphot.gen.plan import planned
+from graphot.gen.seeds import Seeds
+from graphot.gen.stages import Stage, blaming, composed, fused, machines_of
 from graphot.gen.sub_gen import SubGen
 from graphot.model.spec import Spec
-from graphot.model.symbols import EDGE, MORPHEME_ROLES, ROOT_SIGN, Symbol, mentions
+from graphot.model.steps import UNSTATED, Step
+from graphot.model.symbols import EDGE, TRACE, Symbol
+
+FEW_STATES = 12
 
 
 class Cascade:
-    """`seeds` are the symbols of the forms that will be given, by level. `effort` bounds the size of the transducers
-    that are composed in advance, which pays only when there are many inputs."""
+    """`effort` bounds the size of the transducers that are composed in advance, which pays only for many inputs."""
 
-    def __init__(self, spec: Spec, seeds: dict[int, set[Symbol]], effort: int) -> None:
+    def __init__(self, spec: Spec, seeds: Seeds, effort: int) -> None:
         self.spec, self.seeds, self.effort, self.builder = spec, seeds, effort, FstBuilder(spec.levels)
-        self.base = min(seeds)
+        self.base = min(seeds.symbols)
         self.steps, self.judges, self.constraints = cache(self._steps), cache(self._judges), cache(self._constraints)
         self.alphabet, self.between = cache(self._alphabet), cache(self._between)
         self.apart, self.into = cache(self._apart), cache(self._into)
-        self.sub_gen = cache(partial(SubGen, spec, builder=self.builder))
+        self.sub_gen, self.forms = cache(self._sub_gen), cache(self._forms)
+
+    def _sub_gen(self, level: int) -> SubGen:
+        return SubGen(self.spec, level, self.builder, planned(self.spec, level) if level else ())
+
+    def _forms(self, level: int, stages: tuple[Machine, ...] = ()) -> Machine:
+        """All forms that the seeds lead to: on a level, or after some transducers of the next sub-GEN."""
+        if stages:
+            forms = self.forms(level, stages[:-1])
+            return (forms @ stages[-1]).outputs() if forms and stages[-1] else self.builder.untagged([])
+        given = self.builder.acceptor(sorted(self.seeds.forms.get(level, ())))
+        if level <= self.base:
+            return given
+        made = self.forms(level - 1, (*machines_of(self.steps(level)),))
+        both = Transducer.side_by_side([made, given])[0]
+        return Machine(both.arcs, both.tags, self.builder).outputs() if made and given else made or given
 
     def _alphabet(self, level: int) -> tuple[Symbol, ...]:
         made = self.steps(level)[-1].machine if level > self.base else None
-        return tuple(sorted({*(made.alphabet() if made else ()), *self.seeds.get(level, ())}))
+        return tuple(sorted({*(made.alphabet() if made else ()), *self.seeds.symbols.get(level, ())}))
 
     def _steps(self, level: int) -> list[Stage]:
-        sub_gen, alphabet, stages = self.sub_gen(level), self.alphabet(level - 1), []
-        if sub_gen.above.kind == "segments" and self._needs_roots(level, alphabet):
-            stages.append(Stage(level, roots := editing.find_roots(sub_gen, alphabet)))
-            alphabet = roots.alphabet()
-        for step in self.spec.gens[level - 1]:
-            for part in step.parts():
-                with blaming(step.place):
-                    machine = part.build(sub_gen, alphabet)
-                stage = Stage(level, machine, step.place, step.word_by_word, refusal=step.refusal)
-                stages.append(stage._replace(unfinished=part is not step))
-                alphabet = machine.alphabet()
+        sub_gen, alphabet, stages = self.sub_gen(level), self.alphabet(level - 1), list[Stage]()
+        for step, during in sub_gen.stages(lambda: self.forms(level - 1, (*machines_of(stages),))):
+            place = None if step.place == UNSTATED else step.place
+            with blaming(place):
+                for machine in _machines(step, during, alphabet):
+                    stages.append(
+                        Stage(level, machine, place, step.word_by_word, refusal=step.refusal, unfinished=True)
+                    )
+                    alphabet = machine.alphabet()
+            stages[-1:] = [stage._replace(unfinished=False) for stage in stages[-1:]]
         if not stages:
             stages.append(Stage(level, self.copier(alphabet)))
         last = stages[-1]
@@ -47,27 +67,20 @@ class Cascade:
         machine = last.machine
         if sub_gen.below.kind == "segments":
             # Rules pass on what they do not know, but a name is no segment.
-            known = sub_gen.below.inventory.spellings
+            known = {*sub_gen.below.inventory.spellings, *sub_gen.below.inventory.reduplicants}
             machine = machine.writing_only(lambda symbol: symbol.is_boundary or symbol.text in known)
         return [*stages[:-1], last._replace(machine=machine.saying(level))]
-
-    def _needs_roots(self, level: int, alphabet: Sequence[Symbol]) -> bool:
-        if any(role in MORPHEME_ROLES for symbol in alphabet for role in symbol.roles):
-            return False
-        tests = (c.test for c in self.spec.constraints if c.test and c.home.level >= level)
-        patterns = [pattern for test in tests for pattern in test.patterns()]
-        patterns += [pattern for gen in self.spec.gens[level - 1 :] for step in gen for pattern, _ in step.patterns()]
-        return ROOT_SIGN in alphabet or mentions(patterns, MORPHEME_ROLES)
 
     def copier(self, alphabet: Sequence[Symbol]) -> Machine:
         return self.builder.explore(0, lambda _: [((symbol,), (symbol,), [], 0) for symbol in (*alphabet, EDGE)])
 
     def _judges(self, level: int) -> list[Stage]:
-        """A stage for each of the level's own constraints; those that depend on length come last."""
+        """A stage for each of the level's own constraints; those that depend on length come after the others."""
         sub_gen, alphabet = self.sub_gen(level), self.alphabet(level)
         stages = [stage for c in sub_gen.constraints if c.test for stage in c.test.build(c, sub_gen, alphabet)]
         judges = (stage._replace(judges=True) for stage in stages)
-        return sorted(judges, key=lambda stage: stage.machine is None)
+        bases = (stage for relation in PAIRING for stage in Comparison(sub_gen, relation).stages(alphabet))
+        return [*sorted(judges, key=lambda stage: stage.machine is None), *bases]
 
     def _constraints(self, level: int) -> list[Stage]:
         return fused(self.judges(level), self.effort)
@@ -104,3 +117,18 @@ class Cascade:
         """The whole sub-GEN into a level, unless it needs more than the `most` arcs."""
         with blaming(self.steps(level)[0].place):
             return composed(self.steps(level), most)
+
+
+def _machines(step: Step, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> list[Machine]:
+    """Those of a step's parts, with what correspondence needs around them, joined to the last where that is small."""
+    machines = list(sub_gen.opening(alphabet))
+    alphabet = machines[-1].alphabet() if machines else alphabet
+    for part in step.parts():
+        if part.is_needed(alphabet):
+            unseen = [symbol for symbol in alphabet if TRACE in symbol.roles and not part.sees(symbol)]
+            machines.append(part.build(sub_gen, [s for s in alphabet if s not in unseen]).passing(unseen))
+            alphabet = machines[-1].alphabet()
+    for machine in sub_gen.closing(alphabet):
+        joins = machines and machines[-1] and machine and (machine.states <= 2 or machines[-1].states <= FEW_STATES)
+        machines[-1:] = [machines[-1] @ machine] if joins else [*machines[-1:], machine]
+    return machines

@@ -5,9 +5,10 @@ from contextlib import AbstractContextManager
 from functools import partial
 
 from graphot.engine.lattice import CycleError, Lattice
-from graphot.gen.composer import Composer, UnboundedError, seeds_for
+from graphot.gen.composer import Composer, UnboundedError
 from graphot.gen.diagnosis import no_path
 from graphot.gen.flat import FlatCompiler
+from graphot.gen.seeds import seeds_for
 from graphot.gen.stages import blaming
 from graphot.gen.unbuilt import Unbuilt
 from graphot.model.data import Request
@@ -19,6 +20,7 @@ MANY_REQUESTS = 100
 
 FEW_ARCS = 1_000
 MANY_ARCS = 5_000
+FEW_PAIRS = 6
 
 
 class Compiler(Composer):
@@ -53,7 +55,13 @@ class Compiler(Composer):
         return unbuilt
 
     def is_large(self, request: Request) -> bool:
-        """Whether GEN alone makes many arcs. Small transducers are not even tried."""
+        """Whether GEN alone makes many arcs. Small transducers are not even tried.
+
+        Each pair of segments that a base and its copy have can double the lattice.
+        """
+        levels = range(request.top + 1, request.bottom + 1)
+        if sum(stage.chained for level in levels for stage in self.cascade.judges(level)) > FEW_PAIRS:
+            return True
         steps = [stage for level in range(request.top, request.bottom) for stage in self.cascade.steps(level + 1)]
         if sum(len(stage.machine or ()) for stage in steps) <= FEW_ARCS:
             return False

@@ -10,11 +10,12 @@ from graphot.engine.product import INPUT, SOURCE, TARGET
 from graphot.engine.tags import Note
 from graphot.gen.cascade import Cascade
 from graphot.gen.machine import Machine, Move
+from graphot.gen.seeds import Seeds, is_closed, searched_inputs, structure_source
 from graphot.gen.stages import Stage, blaming
-from graphot.model.data import Request
+from graphot.model.data import Request, Shown
 from graphot.model.errors import LimitError, NoPathError
 from graphot.model.spec import Spec
-from graphot.model.symbols import EDGE, MORPHEME_BREAK, WORD_BREAK, Form, Symbol
+from graphot.model.symbols import BOUNDARIES, EDGE, MORPHEME_BREAK, WORD_BREAK, Form, Symbol, is_sign
 
 # With fewer levels that look at context, composition cannot grow enough for whole forms to be the better way.
 DEEP = 4
@@ -22,56 +23,24 @@ SMALL = 2_000
 # Up to this many arcs, trying whole forms as well takes less time than a few learners can save by it.
 TINY = 400
 
-
-def seeds_for(spec: Spec, requests: Sequence[Request]) -> dict[int, set[Symbol]]:
-    """The symbols that the cascade must be able to read, on each level where reading starts."""
-    seeds: dict[int, set[Symbol]] = {}
-    opened = set()
-    for request in requests:
-        first, text = request.given[0]
-        if first > request.top:
-            opened.add(above := max(request.top - 1, 0))
-            if request.top and spec.levels[above].kind == spec.levels[first].kind == "names":
-                # Rules pass on the names that they do not know, so an unknown word can still be perceived.
-                bins = scale.bins if (scale := spec.levels[first].continuum) else ()
-                seeds.setdefault(above, set()).update(s for s in spec.levels[first].read(text) if s.text not in bins)
-        if (source := _structure_source(spec, first)) is not None:
-            opened.add(source)
-        else:
-            seeds.setdefault(first, set()).update(spec.levels[first].read(text))
-    for level in opened:
-        if spec.levels[level].kind == "segments":
-            segments = map(Symbol, spec.levels[level].alphabet)
-            seeds.setdefault(level, set()).update(segments, (MORPHEME_BREAK, WORD_BREAK) if level else ())
-        if spec.levels[level].kind != "segments" or level == 0:
-            seeds.setdefault(0, set()).update(s for text in spec.known_inputs() for s in spec.levels[0].read(text))
-    return seeds
-
-
-def _structure_source(spec: Spec, level: int) -> int | None:
-    """The level above the sub-GEN that built this level's syllables or feet, whose roles a typed form does not show."""
-    for above in reversed(range(level)):
-        for step in reversed(spec.gens[above]):
-            if step.places:
-                return above
-            if step.hides_prosody:
-                return None
-    return None
+LEXICAL = ("+", "#")
+"""The boundaries that GEN does not make. There would be no end to the inputs that have them where none is heard."""
 
 
 class Composer:
     """Serves the requests that it was prepared for, and any others with no new symbols."""
 
-    def __init__(self, spec: Spec, seeds: dict[int, set[Symbol]], many: bool = False) -> None:
+    def __init__(self, spec: Spec, seeds: Seeds, many: bool = False) -> None:
         self.spec, self.cascade = spec, Cascade(spec, seeds, 2_000_000 if many else 20_000)
         self.builder, self.legend, self.many = self.cascade.builder, self.cascade.builder.legend, many
         self._range, self._spellings = cache(self._range_of), cache(self._spellings_on)
+        self._boundaries = cache(self._boundaries_on)
         # A pair's parse is made from its input's production, which was usually asked for just before.
         self._produced = lru_cache(1)(self._produce)
 
-    def serves(self, seeds: dict[int, set[Symbol]]) -> bool:
-        mine = self.cascade.seeds
-        return seeds.keys() == mine.keys() and all(symbols <= mine[level] for level, symbols in seeds.items())
+    @cached_property
+    def closed(self) -> bool:
+        return is_closed(self.spec)
 
     def step(self, level: int, form: Form) -> Lattice | None:
         """All mappings from one form into `level`."""
@@ -90,25 +59,45 @@ class Composer:
                 spellings.setdefault(letters[0], []).append((symbol, letters))
         return spellings
 
-    def spelled(self, level: int, text: str) -> Machine:
-        """Accepts all that is written like a form, whatever its symbols and their roles."""
+    def omitted(self, level: int, text: str, shown: Shown = ()) -> list[Symbol]:
+        """The symbols of a level that a given form matches anywhere, since it says nothing of them."""
+        if not (boundaries := self._boundaries(level)):
+            return []
+        counted = [sign for at, sign in shown if at == level]
+        if all(symbol.spelling in counted for symbol in boundaries):
+            return []
+        texts = self.spec.levels[level].omitted(text, counted)
+        return [s for s in boundaries if not s.spelling or s.spelling in texts or (is_sign(s) and s.text not in text)]
+
+    def _boundaries_on(self, level: int) -> list[Symbol]:
+        return [symbol for symbol in self.cascade.alphabet(level) if symbol.is_boundary]
+
+    def spelled(self, level: int, text: str, shown: Shown = ()) -> Machine:
+        """Accepts all that is written like a form, whatever its symbols and their roles, and whatever it omits."""
         spellings, wanted = self._spellings(level), self.legend.spell(level, self.spec.levels[level].read(text))
-        spans = (
+        spans = [
             (at, symbol, at + len(letters))
             for at, first in enumerate(wanted)
             for symbol, letters in spellings.get(first, ())
             if wanted[at : at + len(letters)] == letters
-        )
+        ]
+        spans += [(at, symbol, at) for symbol in self.omitted(level, text, shown) for at in range(len(wanted) + 1)]
         return self.builder.spanning(spans, len(wanted))
 
     def exactly(self, level: int, text: str) -> Machine:
-        source = _structure_source(self.spec, level)
+        """A form that paths start from. It leaves syllables and feet open only if it cannot be meant as it is typed."""
+        source = structure_source(self.spec, level)
         if source is None:
             return self.builder.acceptor([self.spec.levels[level].read(text)])
-        return self._as_roots(self.spelled(level, text) @ self._range(source, level), level)
+        for signs in (BOUNDARIES, LEXICAL):
+            if forms := self.spelled(level, text, tuple((level, sign) for sign in signs)) @ self._range(source, level):
+                break
+        return self._as_roots(forms, level)
 
     def _range_of(self, top: int, level: int) -> Machine:
-        """Every form on a level that the sub-GENs below `top` can make, from anything."""
+        """Every form on a level that the sub-GENs below `top` can make, from anything that they are for."""
+        if self.closed:
+            return self._known(level)
         machine = self.cascade.copier(self.cascade.alphabet(top))
         for stage in (stage for below in range(top + 1, level + 1) for stage in self.cascade.steps(below)):
             machine = (machine @ stage.machine).outputs()  # type: ignore[operator]
@@ -143,7 +132,7 @@ class Composer:
         for above, level in pairwise([first, *stops]):
             machine = machine if above == first else self._descend(machine, above, level)
             if level in given and machine:
-                machine @= self.spelled(level, given[level])
+                machine @= self.spelled(level, given[level], request.shown)
         return machine
 
     def _descend(self, start: Machine, top: int, bottom: int) -> Machine:
@@ -199,17 +188,25 @@ class Composer:
         """From the first given form up. Any form that the top can have will do, as long as that leaves an end to the
         candidates; otherwise, and on a level that is not made of segments, only the known inputs are searched."""
         (first, text), top = request.given[0], request.top
-        attempts = [False] if top or (self.spec.levels[0].kind == "segments" and not self.spec.inputs) else []
-        if self.spec.known_inputs():
+        is_open = top or (self.spec.levels[0].kind == "segments" and not self.spec.inputs)
+        attempts = [False] if is_open and not self.closed else []
+        if searched_inputs(self.spec):
             attempts.append(True)
         if not attempts:
-            raise NoPathError("Comprehension needs inputs to choose from: list them with 'inputs', or give data.")
+            why = (
+                " With tiers, copies or morphemes that are told apart, it cannot try all strings."
+                if self.closed
+                else ""
+            )
+            raise NoPathError(f"Comprehension needs inputs to choose from: list them with 'inputs', or give data.{why}")
         for closed in attempts:
             forms = self._known(top) if closed else self._as_roots(self._range(max(top - 1, 0), top), top)
             if not closed and self.spec.restore is not None:
                 forms @= self._bound(top, len(self.spec.levels[first].read(text)) + self.spec.restore)
+            shown = request.shown + tuple((first, sign) for sign in LEXICAL if not closed)
             try:
-                machine = self._ascend(self.spelled(first, text), first, top, forms)
+                heard = self.spelled(first, text, shown)
+                machine = (self._by_production if self.closed else self._ascend)(heard, first, top, forms)
                 if machine:
                     self.finite(machine)
                 break
@@ -217,6 +214,16 @@ class Composer:
                 if closed == attempts[-1]:
                     raise
         return machine
+
+    def _by_production(self, heard: Machine, first: int, top: int, forms: Machine) -> Machine:
+        """The paths of the few forms that GEN can turn into the one heard."""
+        machine = heard
+        for stage in (stage for level in range(first, top, -1) for stage in reversed(self.cascade.steps(level))):
+            machine = machine @ stage.machine.inverse if machine and stage.machine else machine
+        if not (machine and forms and (fitting := forms @ machine.inverse)):
+            return self.builder.untagged([])
+        start = self.through(fitting.inverse.outputs().saying(top), self.cascade.constraints(top))
+        return self.through(self.through(start, self.cascade.between(top, first)), [Stage(first, heard)])
 
     def _ascend(self, machine: Machine, first: int, top: int, forms: Machine) -> Machine:
         for stage in reversed(self.cascade.between(top, first)):
@@ -229,7 +236,7 @@ class Composer:
 
     @cached_property
     def _inputs(self) -> Machine:
-        return self.builder.acceptor(map(self.spec.levels[0].read, self.spec.known_inputs()))
+        return self.builder.acceptor(map(self.spec.levels[0].read, searched_inputs(self.spec)))
 
     def _known(self, level: int) -> Machine:
         machine = self._inputs

@@ -44,14 +44,14 @@ def _loss(composer: Composer, request: Request) -> tuple[int, str]:
                         return level, stage.refusal
                     break
             unread = {*forms.alphabet()} - {*composer.cascade.transducer(level).alphabet(INPUT)}
-            names = " or ".join(sorted((f"'{s.spelling}'" for s in unread if not s.is_boundary), key=len)[:3])
+            names = " or ".join(sorted((f"'{s.spelling}'" for s in sorted(unread) if not s.is_boundary), key=len)[:3])
             return level, makes_no_form(level) + (f", as it has nothing for {names}" if names else "")
         forms = made.outputs()
         if level in given:
-            wanted = composer.spelled(level, given[level])
+            wanted = composer.spelled(level, given[level], request.shown)
             if not (fitting := forms @ wanted):
                 if spelling := _with_boundaries(composer, forms, level, given[level]):
-                    hint = f"Its forms show their boundaries, as in {spelling}; to hide those, add a level with 'erase'"
+                    hint = f"It makes these segments only with other boundaries, as in {spelling}"
                     return level, f"{makes_no_form(level)} that is {levels[level].bracketed(given[level])}. {hint}"
                 lost = _lost_above(composer, wanted, level, above)
                 verb = "is" if lost == level else "leads to"
@@ -64,10 +64,11 @@ def _with_boundaries(composer: Composer, forms: Machine, level: int, text: str) 
     """One of the forms that differs from the text only in its boundaries, if there is one."""
     alphabet, spelled = forms.alphabet(), composer.spec.levels[level]
     wanted = [symbol.spelling for symbol in spelled.read(text) if not symbol.is_boundary] + [EDGE.spelling]
+    segments = [symbol for symbol in alphabet if not symbol.is_boundary]
 
     def moves(at: int) -> Iterator[Move]:
         yield from (((s,), (s,), [], at) for s in alphabet if s.is_boundary)
-        yield from (((s,), (s,), [], at + 1) for s in (*alphabet, EDGE) if s.spelling == wanted[at])
+        yield from (((s,), (s,), [], at + 1) for s in (*segments, EDGE) if s.spelling == wanted[at])
 
     found = forms @ composer.builder.explore(0, moves)
     return spelled.bracketed(spelled.spell(found.forms(1)[0])) if found else ""

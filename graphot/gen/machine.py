@@ -7,9 +7,10 @@ weights of each new arc; in 64-bit floats, with the right operand's scaled up, t
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, zip_longest
 from typing import Any, TypeVar
 
@@ -19,7 +20,7 @@ import pynini
 from graphot.engine.lattice import Lattice
 from graphot.engine.openfst import read_states, write_states
 from graphot.engine.product import END, INPUT, OUTPUT, SOURCE, TARGET, Transducer, count_states
-from graphot.engine.ragged import Ragged
+from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.tags import FormSymbol, Legend, Tag
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place
@@ -33,6 +34,13 @@ Move = tuple[Sequence[Symbol], Sequence[Symbol], Sequence[Tag], Any]
 _SCALE = 1 << 26
 _ARC_BYTES = 24
 _COUNTS = struct.Struct("<qqq")
+
+
+def grouped(symbols: Iterable[Symbol], kind_of: Callable[[Symbol], Hashable]) -> dict[Any, list[Symbol]]:
+    kinds: dict[Any, list[Symbol]] = {}
+    for symbol in symbols:
+        kinds.setdefault(kind_of(symbol), []).append(symbol)
+    return kinds
 
 
 class Labels(dict[Symbol, int]):
@@ -85,6 +93,82 @@ class FstBuilder:
             if len(queue) > limits.TRANSDUCER_STATES + len(self.labels.symbols) * 16:
                 raise LimitError(f"This needs more than {limits.TRANSDUCER_STATES:,} transducer states.", place)
         return Machine(np.array(arcs, np.int32).reshape(-1, 4), Ragged.of(tags), self)
+
+    def explore_kinds(
+        self,
+        start: State,
+        kinds: Mapping[Any, Sequence[Symbol]],
+        moves: Callable[[State], Iterable[tuple[Any, Any, Sequence[Tag], Any]]],
+        result: Callable[[Any, Any], Iterable[tuple[Symbol | None, Sequence[Tag]]]],
+        place: Place | None = None,
+    ) -> Machine:
+        """As `explore`, but a move is made once for all symbols of one of the `kinds`, or with None for no symbol.
+
+        It has an outcome in place of what it writes, and `result` says what each symbol then becomes. EDGE is a kind.
+        """
+        cases: dict[tuple[Any, Any], int] = {}
+
+        def abstract(state: State) -> Iterator[Move]:
+            for kind, outcome, tags, following in moves(state):
+                if kind == EDGE:
+                    yield (EDGE,), (EDGE,), tags, None
+                else:
+                    yield (stand_in(cases.setdefault((kind, outcome), len(cases))),), (), tags, following
+
+        stand_in, sketcher = cache(lambda number: Symbol(str(number + 1))), copy(self)
+        sketcher.labels = Labels()
+        sketch = sketcher.explore(start, abstract, place)
+        rows: list[list[tuple[int, int]]] = [[], [(END, END)]]
+        tags: list[list[int]] = [[]]
+        for kind, outcome in cases:
+            rows.append([])
+            for old in (None,) if kind is None else kinds[kind]:
+                for new, own in result(old, outcome):
+                    rows[-1].append((self.labels[old] if old else 0, self.labels[new] if new else 0))
+                    tags.append(list(map(self.legend.number, own)))
+        sizes = np.array(list(map(len, rows)))
+        counts = sizes[sketch.arcs[:, INPUT]]
+        if counts.sum() > limits.TRANSDUCER_ARCS:
+            raise LimitError(f"This needs more than {limits.TRANSDUCER_ARCS:,} transducer arcs.", place)
+        owners = np.repeat(np.arange(len(sketch)), counts)
+        chosen = offsets(sizes)[sketch.arcs[owners, INPUT]] + np.arange(len(owners)) - offsets(counts)[owners]
+        arcs = sketch.arcs[owners]
+        arcs[:, [INPUT, OUTPUT]] = np.array([pair for row in rows for pair in row])[chosen]
+        return Machine(arcs, sketch.tags.paired(owners, Ragged.of(tags), chosen), self).trimmed()
+
+    def labeller(
+        self,
+        start: State,
+        alphabet: Sequence[Symbol],
+        kind_of: Callable[[Symbol], Hashable],
+        moves: Callable[[State, Any], Iterable[tuple[tuple[str, ...], Sequence[Tag], Any]]],
+        place: Place | None = None,
+    ) -> Machine:
+        """Copies forms. From a state, and for a kind of symbol or EDGE, a move has roles to add, tags and a state."""
+        kinds = grouped(alphabet, lambda symbol: (kind_of(symbol),))
+
+        def all_moves(state: State) -> Iterator[tuple[Any, Any, Sequence[Tag], Any]]:
+            yield from ((kind, *move) for kind in kinds for move in moves(state, kind[0]))
+            yield from ((EDGE, *move) for move in moves(state, EDGE))
+
+        return self.explore_kinds(start, kinds, all_moves, lambda old, roles: [(old.given(*roles), ())], place)
+
+    def replacer(
+        self, alphabet: Sequence[Symbol], results: Callable[[Symbol], Iterable[tuple[Form, list[Tag]]]]
+    ) -> Machine:
+        """Replaces each symbol, wherever it stands, by one of its `results`."""
+        moves: list[Move] = [((symbol,), *result, 0) for symbol in alphabet for result in results(symbol)]
+        return self.explore(0, lambda _: [*moves, ((EDGE,), (EDGE,), [], 0)])
+
+    def listing(self, pairs: Iterable[tuple[Form, Form]]) -> Machine:
+        """A tree that maps the first form of each pair to the second."""
+        nodes: dict[tuple[int, int, int], int] = {}
+        for old, new in pairs:
+            node = 0
+            for pair in (*((self.labels[s], 0) for s in old), *((0, self.labels[s]) for s in new)):
+                node = nodes.setdefault((node, *pair), len(nodes) + 2)
+            nodes[node, END, END] = 1
+        return self.untagged([(*arc, child) for arc, child in nodes.items()])
 
     def untagged(self, arcs: Sequence[tuple[int, int, int, int]] | np.ndarray) -> Machine:
         tags = Ragged(np.zeros(len(arcs) + 1, np.int64), np.empty(0, np.int32))
@@ -199,6 +283,24 @@ class Machine(Transducer):
         return (
             self if kept.all() else Machine(self.arcs[kept], self.tags.taken(kept.nonzero()[0]), self.builder).trimmed()
         )
+
+    def passing(self, traces: Sequence[Symbol]) -> Machine:
+        """The same, but it also copies these symbols. They follow what it inserts, so no path becomes two."""
+        if not traces:
+            return self
+        reading, states = self.arcs[:, INPUT] > 0, self.states
+        readers = np.unique(self.arcs[reading, SOURCE])
+        inserters = np.intersect1d(readers, self.arcs[~reading, SOURCE])
+        twins = np.arange(states)
+        twins[inserters] = states + np.arange(len(inserters))
+        again = np.flatnonzero(reading & (twins[self.arcs[:, SOURCE]] >= states))
+        copies = self.arcs[again]
+        copies[:, SOURCE] = twins[copies[:, SOURCE]]
+        sources, targets = np.append(readers, twins[inserters]), twins[np.append(readers, inserters)]
+        labels = np.repeat([self.builder.labels[trace] for trace in traces], len(sources))
+        loops = np.column_stack([np.tile(sources, len(traces)), labels, labels, np.tile(targets, len(traces))])
+        tags = self.tags.taken(np.concatenate([np.arange(len(self)), again, np.full(len(loops), -1)]))
+        return Machine(np.concatenate([self.arcs, copies, loops]).astype(np.int32), tags, self.builder)
 
     def trimmed(self) -> Machine:
         """Without the arcs that are on no path."""

@@ -6,7 +6,20 @@ import pynini
 
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place
-from graphot.model.symbols import ANY_SEGMENT, EDGE, Chain, Either, Maybe, Pattern, Symbol, SymbolClass, classes_in
+from graphot.model.symbols import (
+    ANY_SEGMENT,
+    ECHO,
+    EDGE,
+    FLOATING,
+    TRACE,
+    Chain,
+    Either,
+    Maybe,
+    Pattern,
+    Symbol,
+    SymbolClass,
+    classes_in,
+)
 
 DEAD = -1
 
@@ -15,6 +28,7 @@ class Matcher:
     """Reads symbols and tells when those so far match, or with `anywhere`, end in a match.
 
     It looks through boundaries that the pattern does not mention, and through segments outside the tier.
+    It sees floating autosegments if it mentions them, and a geminate's echo if it mentions dots or onsets.
     """
 
     def __init__(
@@ -28,10 +42,22 @@ class Matcher:
         classes = list(dict.fromkeys(classes_in(pattern)))
         mentioned = {text for found in classes for text in found.texts()}
         mentioned |= {"(", ")", EDGE.text} if mentioned & {"(", ")"} else {EDGE.text}
-        symbols = [s for s in (*alphabet, EDGE) if (s.text in mentioned if s.is_boundary else s in tier)]
+        roles = {role for found in classes for kind in found.kinds for role in kind.having}
+        echoing = "." in mentioned or "onset" in roles
+        symbols = {s: s.without(TRACE) if echoing and ECHO in s.roles else s for s in (*alphabet, EDGE)}
+
+        def is_visible(symbol: Symbol) -> bool:
+            if TRACE in symbol.roles:
+                return FLOATING in roles and FLOATING in symbol.roles
+            return symbol.text in mentioned if symbol.is_boundary else symbol in tier
+
         # Symbols that no class tells apart share a label, which keeps the automaton small.
         groups: dict[tuple[bool, ...], int] = {}
-        self._labels = {s: groups.setdefault(tuple(s in c for c in classes), len(groups) + 1) for s in symbols}
+        self._labels = {
+            symbol: groups.setdefault(tuple(seen in c for c in classes), len(groups) + 1)
+            for symbol, seen in symbols.items()
+            if is_visible(seen)
+        }
         self._members = {c: [label for key, label in groups.items() if key[i]] for i, c in enumerate(classes)}
         fst = self._acceptor(pattern)
         if anywhere:

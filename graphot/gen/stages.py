@@ -20,7 +20,8 @@ class Stage(NamedTuple):
     """A transducer on the way to `level`. One that depends on the length of the form is built by `fitted_to`.
 
     One that `judges` only copies forms and marks them, so it can change places with others of that kind. One that is
-    `unfinished` writes what only the next, a part of the same step, can read.
+    `unfinished` writes what only the next, a part of the same step, can read. Those that are `chained` judge only
+    together, and in their order.
     """
 
     level: int
@@ -31,6 +32,7 @@ class Stage(NamedTuple):
     refusal: str = ""
     judges: bool = False
     unfinished: bool = False
+    chained: bool = False
 
     def transducer(self, forms: Forms) -> Machine:
         return self.fitted_to(forms) if self.fitted_to else cast(Machine, self.machine)
@@ -78,4 +80,5 @@ def fused(stages: Iterable[Stage], effort: int) -> list[Stage]:
 
 def joined(stages: Sequence[Stage], machine: Machine) -> Stage:
     """The stage whose transducer does the work of these."""
-    return Stage(stages[-1].level, machine, stages[-1].place, judges=all(stage.judges for stage in stages))
+    judges, chained = all(stage.judges for stage in stages), any(stage.chained for stage in stages)
+    return Stage(stages[-1].level, machine, stages[-1].place, judges=judges, chained=chained)

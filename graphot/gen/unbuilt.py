@@ -70,7 +70,9 @@ class Unbuilt:
         head = composer.exactly(request.top, given[request.top]).saying(request.top)
         stages, self._closed = cascade.judges(request.top), request.bottom in given
         for level in range(request.top + 1, request.bottom + 1):
-            wanted = [Stage(level, composer.spelled(level, given[level]).trimmed())] if level in given else []
+            wanted = (
+                [Stage(level, composer.spelled(level, given[level], request.shown).trimmed())] if level in given else []
+            )
             head, stages = self._composed(head, stages)
             if stages:
                 own = cascade.apart(level)
@@ -150,7 +152,10 @@ def _informed(head: Machine, stages: Sequence[Stage], ranking: Ranking) -> tuple
     """The search foresees only the marks of the head. So that takes in the next constraints that there is room for:
     first those that hardly enlarge it, and then the highest."""
     heights = {name: height for height, tier in enumerate(reversed(ranking.tiers()), 1) for name in tier}
-    judges = [(growth(head, stage.transducer(head)), stage) for stage in takewhile(lambda stage: stage.judges, stages)]
+    judges = [
+        (growth(head, stage.transducer(head)), stage)
+        for stage in takewhile(lambda stage: stage.judges and not stage.chained, stages)
+    ]
 
     def worth(judge: tuple[float, Stage]) -> tuple[bool, int]:
         marks = head.builder.legend.marks(judge[1].transducer(head).tags.items)

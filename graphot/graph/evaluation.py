@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+import numpy as np
 
 from graphot.engine.costs import best_first, verdict
 from graphot.engine.lattice import Lattice
 from graphot.engine.noise import generator
 from graphot.engine.outputs import SAME, Outputs, letters_in, spelling
 from graphot.engine.packing import Pack
-from graphot.engine.ragged import Ragged
+from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.ranking import Ranking
 from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.paths import Path, read_paths
@@ -106,7 +109,7 @@ class Evaluation:
         """The part of the lattice that holds exactly the winners."""
         if not self.adds_up or not self._likeliest or self._too_many_tie:
             return self._cheapest
-        return Lattice.union([self.having({self.answer: form})._cheapest for form in self._likeliest])  # type: ignore[union-attr]
+        return Lattice.union([self._saying(form)._cheapest for form in self._likeliest])
 
     @cached_property
     def _cheapest(self) -> Lattice:
@@ -175,8 +178,13 @@ class Evaluation:
         lattice = self.lattice
         return cache(lambda level: letters_in(Pack.of(lattice, level), 0))
 
-    def having(self, forms: Mapping[int, str]) -> Evaluation | None:
+    def _saying(self, output: str) -> Evaluation:
+        return cast(Evaluation, self.having({self.answer: output}, self.source.legend.letters))
+
+    def having(self, forms: Mapping[int, str], shown: Container[str] = ()) -> Evaluation | None:
         """The evaluation of only those paths that have these forms, by level number, if there are any.
+
+        A form without boundaries of some kind matches any, except for the boundaries that are `shown`.
 
         >>> evaluation = graphot.load("devoicing").evaluate("bid")
         >>> evaluation.having({1: "bi"}).winners[0].violations
@@ -185,13 +193,17 @@ class Evaluation:
         part = self
         for level, form in forms.items():
             said, letters = part._said(level), self.lattice.legend.spell(level, self.levels[level].symbols(form))
+            numbers, signs = self.lattice.legend.letters, self.levels[level].omitted(form, shown)
+            if omitted := [numbers[sign] for sign in signs if sign in numbers]:
+                kept = ~np.isin(said.items, omitted)
+                said = Ragged(offsets(kept)[said.starts], said.items[kept])
             if (lattice := spelling(part.lattice, said, letters)) is None:
                 return None
             part = replace(part, source=lattice, open_ended=part.open_ended and level != self.answer)
         return part
 
-    def probability(self, forms: Mapping[int, str]) -> float:
-        """The probability of all paths that have these forms, by level number.
+    def probability(self, forms: Mapping[int, str], shown: Container[str] = ()) -> float:
+        """The probability of all paths that have these forms, as `having` takes them.
 
         >>> weights = {"Max": 2, "*VoicedCoda": 2, "Ident(voi)": 1}
         >>> evaluation = graphot.load("devoicing").evaluate("bid", decision="maxent", ranking=weights)
@@ -200,10 +212,11 @@ class Evaluation:
         """
         if self.ranking.noise:
             wanted = [(self.levels[level], form) for level, form in forms.items()]
-            return (
-                sum(n for path, n in self._drawn if all(path.form_on(on) == form for on, form in wanted)) / self.draws
+            fitting = (
+                n for path, n in self._drawn if all(on.given_as(path.form_on(on), [f], shown) == f for on, f in wanted)
             )
-        part = (self if self.ranking.maxent else replace(self, source=self._possible)).having(forms)
+            return sum(fitting) / self.draws
+        part = (self if self.ranking.maxent else replace(self, source=self._possible)).having(forms, shown)
         return 0.0 if part is None else self.probability_of(part._cheapest_path, part._log_mass)
 
     def probability_of(self, path: Path, log_mass: float = 0.0) -> float:
@@ -257,7 +270,7 @@ class Evaluation:
         if not self.adds_up:
             return self.best(count)
         forms = list(self.outputs if count <= MOST_WINNERS else self.distribution(self.answer, count).forms)[:count]
-        paths = {form: self.having({self.answer: form}).best(1)[0] for form in forms}  # type: ignore[union-attr]
+        paths = {form: self._saying(form).best(1)[0] for form in forms}
         # Outputs that are too rare to be found follow in the order of their best paths.
         rest = read_paths(self.lattice, islice(best_first(self.lattice, self.ranking), 100 * count), self.levels)
         while len(paths) < count and (path := next(rest, None)):
@@ -288,6 +301,7 @@ class Evaluation:
         target: Path | None = None,
         comparative: bool = False,
         all_constraints: bool = False,
+        indices: bool = False,
     ) -> Tableau:
         """The `best` candidates, by default all of up to twenty or else ten; then those `named`, and the `target`.
 
@@ -301,16 +315,18 @@ class Evaluation:
         rows = self.contestants(best)
         rows += [path for path in dict.fromkeys([*named, target]) if path and path not in rows]
         chances = self._chances(rows) if self.ranking.maxent else Chances({})
-        return Tableau(rows, self.ranking, self.candidates, self.ties, chances, target, comparative, all_constraints)
+        layout = comparative, all_constraints, indices
+        return Tableau(rows, self.ranking, self.candidates, self.ties, chances, target, *layout)
 
     def _chances(self, rows: Sequence[Path]) -> Chances:
         own = list(map(self.probability_of, rows))
         if not self.adds_up:
             return Chances({"p": own}, None, self.caveats())
-        outputs = [{self.answer: row.form_on(self.levels[self.answer])} for row in rows]
-        paths: list[float] = [part.candidates if (part := self.having(output)) else 0 for output in outputs]
+        outputs, exact = [row.form_on(self.levels[self.answer]) for row in rows], self.source.legend.letters
+        parts = (self.having({self.answer: output}, exact) for output in outputs)
+        paths: list[float] = [part.candidates if part else 0 for part in parts]
         figures = {"own p": own, "paths": paths} if max(paths) > 1 else {}
-        figures["p"] = list(map(self.probability, outputs))
+        figures["p"] = [self.probability({self.answer: output}, exact) for output in outputs]
         return Chances(figures, [row in self.winners for row in rows], self.caveats())
 
     def summary(self, marks: bool = False) -> str:
@@ -322,8 +338,9 @@ class Evaluation:
         of 6 candidates
         """
         lines, order = [], [name for tier in self.ranking.tiers() for name in tier]
-        for winner in self.winners[:SHOWN]:
-            lines.append(f"☞ {winner}")
+        alike: dict[Path, int] = Counter(replace(winner, steps=()) for winner in self.winners[:SHOWN])
+        for winner, ways in alike.items():
+            lines.append(f"☞ {winner}" + (f", in {ways} ways" if ways > 1 else ""))
             counts = ((name, winner.violations[name]) for name in order if marks and name in winner.violations)
             if listed := ", ".join(name if times == 1 else f"{name} ×{times}" for name, times in counts):
                 lines.append(f"  violates {listed}")

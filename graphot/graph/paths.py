@@ -15,12 +15,16 @@ from graphot.model.symbols import Form, Symbol
 
 @dataclass(frozen=True, slots=True)
 class Path:
-    """One candidate: a form on each level of a span, its marks, and the choices (`steps`) that link its forms."""
+    """One candidate: a form on each level of a span, its marks, and the choices (`steps`) that link its forms.
+
+    `symbols` has the same forms with the roles of their segments, for a path that was not read from a database.
+    """
 
     forms: tuple[str, ...]
     violations: dict[str, int] = field(hash=False)
     steps: tuple[Note, ...] = field(default=(), repr=False)
     levels: tuple[Level, ...] = field(default=(), repr=False, compare=False)
+    symbols: tuple[Form, ...] = field(default=(), repr=False, compare=False)
 
     def form_on(self, level: Level) -> str:
         """Its form on one of its `levels`.
@@ -57,11 +61,11 @@ def read_tags(tags: Iterable[int], legend: Legend, levels: Sequence[Level]) -> P
         elif type(tag) is Note:
             steps.append(tag)
     span = sorted(symbols)
-    forms = tuple(intern(levels[level].spell([s for s in symbols[level] if s.text])) for level in span)
+    said = tuple(tuple([symbol for symbol in symbols[level] if symbol.text]) for level in span)
+    forms = tuple(intern(levels[level].spell(form)) for level, form in zip(span, said, strict=True))
     violations = {name: times for name, times in violations.items() if times}
-    return Path(
-        forms, violations, tuple(sorted(steps, key=lambda step: step.level)), tuple(levels[level] for level in span)
-    )
+    steps.sort(key=lambda step: step.level)
+    return Path(forms, violations, tuple(steps), tuple(levels[level] for level in span), said)
 
 
 def read_paths(lattice: Lattice, paths: Iterable[Sequence[int]], levels: Sequence[Level]) -> Iterator[Path]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from graphot.engine.costs import cost_of, verdict
 from graphot.engine.ranking import Ranking
 from graphot.graph.grid import Cell, Column, Grid, as_html, as_latex, as_text
+from graphot.graph.indices import indexed_forms
 from graphot.graph.paths import Path
 from graphot.model.errors import DataError, SettingsError
 from graphot.model.files import write_file
@@ -35,6 +36,7 @@ class Tableau:
     """`rows` begin with a winner. `target` is the row that should have won, towards which a learner would move.
 
     A `comparative` tableau sets the target, or else the winner, against each other row (Prince 2002).
+    One with `indices` shows which segments correspond, and the links of each autosegment.
     """
 
     rows: list[Path]
@@ -45,6 +47,7 @@ class Tableau:
     target: Path | None = None
     comparative: bool = False
     all_constraints: bool = False
+    indices: bool = False
 
     @cached_property
     def tiers(self) -> list[list[str]]:
@@ -124,16 +127,26 @@ class Tableau:
             for marks in differences
         ]
 
+    def forms_of(self, row: Path) -> list[str]:
+        """A row's forms as it shows them.
+
+        >>> tableau = graphot.load("indonesian").tableau("məN+pilih", best=1, indices=True)
+        >>> tableau.forms_of(tableau.rows[0])
+        ['|m₁ə₂N₃+p₄i₅l₆i₇h₈|', '/m₁ə₂+m₃,₄i₅l₆i₇h₈/']
+        """
+        if self.indices:
+            return indexed_forms(row)
+        return [level.bracketed(form) for level, form in zip(row.levels, row.forms, strict=True)]
+
     def _forms(self) -> tuple[str, list[str], list[list[str]]]:
         """The forms that all rows share, which make the title; and the headings and cells of the others."""
-        first = self.rows[0]
-        varied = [i for i in range(len(first.forms)) if any(row.forms[i] != first.forms[i] for row in self.rows)]
+        first, forms = self.rows[0], list(map(self.forms_of, self.rows))
+        varied = [i for i in range(len(first.forms)) if any(own[i] != forms[0][i] for own in forms)]
         varied = varied or [len(first.forms) - 1]
-        title = " ".join(level.bracketed(first.forms[i]) for i, level in enumerate(first.levels) if i not in varied)
-        headings = [first.levels[i].name for i in varied]
-        cells = [[row.levels[i].bracketed(row.forms[i]) for i in varied] for row in self.rows]
-        if any(routes := _routes(self.rows)):
-            return title, [*headings, "by"], [[*forms, route] for forms, route in zip(cells, routes, strict=True)]
+        title = " ".join(form for i, form in enumerate(forms[0]) if i not in varied)
+        headings, cells = [first.levels[i].name for i in varied], [[own[i] for i in varied] for own in forms]
+        if any(routes := _routes(self.rows, [(*own,) for own in forms])):
+            return title, [*headings, "by"], [[*own, route] for own, route in zip(cells, routes, strict=True)]
         return title, headings, cells
 
     @cached_property
@@ -257,10 +270,10 @@ def _stars(marks: int, before_fatal: int | None, as_number: bool) -> str:
     return "*" * (before_fatal + 1) + "!" + "*" * (marks - before_fatal - 1)
 
 
-def _routes(rows: Sequence[Path]) -> list[str]:
-    """For rows that have the same forms, the steps that set each apart."""
+def _routes(rows: Sequence[Path], forms: Sequence[tuple[str, ...]]) -> list[str]:
+    """For rows that show the same forms, the steps that set each apart."""
     common: dict[tuple[str, ...], Counter[str]] = {}
     steps = [Counter(step.text for step in row.steps) for row in rows]
-    for row, own in zip(rows, steps, strict=True):
-        common[row.forms] = common.get(row.forms, own) & own
-    return [", ".join((own - common[row.forms]).elements()) for row, own in zip(rows, steps, strict=True)]
+    for shown, own in zip(forms, steps, strict=True):
+        common[shown] = common.get(shown, own) & own
+    return [", ".join((own - common[shown]).elements()) for shown, own in zip(forms, steps, strict=True)]

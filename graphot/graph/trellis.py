@@ -139,7 +139,8 @@ class _TrellisBuilder:
                         return False
             reached = dict.fromkeys(end for stop, step in steps for end in self.add_paths(step, step.paths(), stop))
             for stop in reached:
-                if level in given and self.levels[level].spell(stop.form) != given[level]:
+                on = self.levels[level]
+                if level in given and on.given_as(on.spell(stop.form), [given[level]]) != given[level]:
                     del self.marks[stop]
             stops = [stop for stop in reached if stop in self.marks]
         return True

@@ -101,8 +101,8 @@ def likeliest_answers(
             winners[lattice] = _winners(
                 Outputs(*lattice_for(source, lattice, records, ranking.rule, work), ranking, work)
             )
-        if winners[lattice] is not None:
-            right[row] = winners[lattice] == [tuple(agenda.form(answer).tolist())]
+        if (forms := winners[lattice]) is not None:
+            right[row] = bool(forms) and all(agenda.matches(answer, form) for form in forms)
     return right
 
 

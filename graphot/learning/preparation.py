@@ -11,7 +11,7 @@ from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.planning import need_of
 from graphot.compiled.ranking import constraints_apart, starting_ranking
 from graphot.compiled.sources import Data, data_from
-from graphot.compiled.trained import check_constraints, noise_under, unmet_values
+from graphot.compiled.trained import check_constraints, noise_under, unmet_values, with_python_constraints
 from graphot.engine.noise import generator
 from graphot.learning.results import Result
 from graphot.learning.run import RunRecord
@@ -39,6 +39,8 @@ def prepare(
             raise SettingsError(
                 f"The run to go on from is of the grammar {after.grammar.name}, whose levels are not {grammar.name}'s."
             )
+        spec = with_python_constraints(grammar.written, after.grammar.written)
+        grammar = grammar.changed(constraints=spec.constraints, gens=spec.gens)
         check_constraints(grammar.written, after.ranking())
         if "lexicon" in after.grammar.given - grammar.given and grammar.written.lexical_level:
             grammar = grammar.using(lexicon=grammar.written.lexicon.entries | after.grammar.written.lexicon.entries)

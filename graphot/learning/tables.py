@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from graphot.compiled.data import shown_in
 from graphot.engine.noise import generator
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.speech import Speech
@@ -108,6 +110,7 @@ def outputs(run: RunRecord, learner: int | None, draws: int | None) -> list[Outp
     limits.check_count("draws", draws, limits.DRAWS)
     each, rng, rows = -(-draws // len(speakers)), generator(settings.seed), []
     compiler, levels = grammar.compiler(*(request for request, _ in observed)), grammar.levels
+    shown = shown_in(grammar.written, [datum.forms for datum in (*run.result.data, *run.result.test)])
     total = len(speakers) * (each if settings.noise else 1)
     for (request, held_out), counts in observed.items():
         said: Counter[str] = Counter()
@@ -117,13 +120,16 @@ def outputs(run: RunRecord, learner: int | None, draws: int | None) -> list[Outp
             pass  # A held-out input may have a word that the learners never met.
         else:
             speech = Speech(lattice, levels)
+            signs = [sign for level, sign in shown if level == answer] if answer else levels[0].shown("+#")
+            heard = cache(partial(levels[answer].given_as, given=counts, shown=signs))
             for ranking in speakers:
                 if settings.noise:
-                    said.update(speech.forms(levels[answer], ranking, each, rng))
+                    for form, times in speech.forms(levels[answer], ranking, each, rng).items():
+                        said[heard(form)] += times
                 else:
                     evaluation = Evaluation(lattice, ranking, levels, answer)
-                    rare = counts.keys() - evaluation.outputs.keys()
-                    said.update(evaluation.outputs | {f: evaluation.probability({answer: f}) for f in rare})
+                    others = {form: share for form, share in evaluation.outputs.items() if heard(form) not in counts}
+                    said.update(others | {form: evaluation.probability({answer: form}, signs) for form in counts})
         rows += [
             Output(request.given[0][1], form, counts[form] / counts.total(), said[form] / total, held_out)
             for form in sorted(counts | said, key=lambda form: (-counts[form], -said[form]))

@@ -10,10 +10,10 @@ from typing import Any, ClassVar, NamedTuple
 
 from graphot.model.errors import Place, RuleError
 from graphot.model.files import Files
-from graphot.model.levels import Inventory, Level
+from graphot.model.levels import Level
 from graphot.model.steps import Step
 from graphot.model.structure import Structure, absent
-from graphot.model.symbols import ANY_SEGMENT, Chain, Pattern, Symbol, SymbolClass
+from graphot.model.symbols import Chain, Pattern, Symbol
 
 FIELD = re.compile(r"\{([A-Za-z]\w*)\}", re.ASCII)
 
@@ -68,7 +68,6 @@ class Test:
     """
 
     looks_ahead: ClassVar[bool] = True
-    can_be_conjoined: ClassVar[bool] = True
     rebuilds: ClassVar[bool] = False
 
     def build(self, constraint: Constraint, sub_gen: Any, alphabet: Sequence[Symbol]) -> list[Any]:
@@ -79,6 +78,10 @@ class Test:
         """All the stages into its level, with its own marks added."""
         return stages
 
+    @property
+    def can_be_conjoined(self) -> bool:
+        return True
+
     def fields(self) -> tuple[str, ...]:
         """The fields that its name may have."""
         return ()
@@ -86,6 +89,14 @@ class Test:
     def patterns(self) -> list[Pattern]:
         """What it looks for in a form."""
         return []
+
+    def early_patterns(self) -> list[Pattern]:
+        """Those of its patterns that it looks for before a change."""
+        return [] if self.looks_ahead else self.patterns()
+
+    @property
+    def tells_morphemes_apart(self) -> bool:
+        return False
 
     def check(self, constraint: Constraint, around: Surroundings, files: Files) -> None:
         """Refuse what cannot be meant."""
@@ -98,46 +109,6 @@ class Test:
     def violable_unseen(self, violable: set[str]) -> bool:
         """Whether it may be violated though no transducer that is built in advance has its marks."""
         return False
-
-
-@dataclass(frozen=True)
-class Faith(Test):
-    """Counts changes between corresponding symbols. Footing changes stress, which only some kinds count."""
-
-    scope: SymbolClass = ANY_SEGMENT
-
-    counts_stress: ClassVar[bool] = False
-
-    def violated_by(self, old: Symbol | None, new: Symbol | None, inventory: Inventory) -> bool:
-        """None stands for the missing side of an insertion or a deletion."""
-        return False
-
-    def violated_by_swap(self, first: Symbol, second: Symbol) -> bool:
-        return False
-
-    def patterns(self) -> list[Pattern]:
-        return [self.scope]
-
-    def problem(self, name: str, around: Surroundings) -> str | None:
-        steps, stages = around.steps, around.stages
-        counted = [at for at, step in enumerate(steps) if step.corresponds and (self.counts_stress or not step.places)]
-        if not counted:
-            marked = (mark for step in steps for mark, _ in step.marks())
-            if any(step.rewrites_whole for step in steps) and name not in marked:
-                return (
-                    "listed mappings and 'look up' do not say which segments correspond. Give the marks in their rows"
-                )
-            return None
-        lacks = []
-        for at in counted:
-            known = stages[at]
-            for later, stage in zip(steps[at:], stages[at + 1 :], strict=True) if self.looks_ahead else ():
-                if later.rewrites_whole:
-                    break
-                known = Structure(stage.present | known.present)
-            lacks.append(known.lack(Chain(tuple(self.patterns()))))
-        where = "in this sub-GEN" if self.looks_ahead else "before the step that makes the change"
-        return absent(str(lacks[0]), where) if all(lacks) else None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,9 @@ from graphot.model.errors import Place
 Lexicon = dict[str, tuple[str, ...]]
 """Each morpheme's morphs, as they are spelled."""
 
+Shown = tuple[tuple[int, str], ...]
+"""Boundaries, each with the number of a level."""
+
 
 @dataclass(frozen=True)
 class Datum:
@@ -37,12 +40,14 @@ def inputs_of(data: Iterable[Datum]) -> tuple[str, ...]:
 class Request(NamedTuple):
     """All paths from level `top` to level `bottom` that have the `given` forms.
 
-    Production gives the top, comprehension the bottom, and parsing both.
+    Production gives the top, comprehension the bottom, and parsing both. A form that has no boundary of some kind
+    matches any, unless that boundary is `shown` on its level.
     """
 
     top: int
     bottom: int
     given: tuple[tuple[int, str], ...]
+    shown: Shown = ()
 
     @classmethod
     def of(cls, top: int, bottom: int, forms: dict[int, str]) -> "Request":

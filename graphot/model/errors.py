@@ -17,6 +17,10 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}, line {self.line}" if self.line else self.file
 
+    @property
+    def brief(self) -> str:
+        return f"line {self.line}" if self.line else self.file
+
     def pointing_at(self, word: str) -> "Place":
         return self._replace(column=self.text.find(word) + 1)
 

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -11,18 +11,20 @@ from typing import Literal
 
 from graphot.model import limits
 from graphot.model.errors import DataError, LimitError, SettingsError, suggestion
-from graphot.model.features import can_become, contrastive_features, distance
 from graphot.model.files import normal
+from graphot.model.inventory import Inventory
+from graphot.model.notation import BASE_SIGN, understood, with_stress_marks
 from graphot.model.symbols import (
-    BOUNDARIES,
-    DIACRITIC,
     EMPTY,
     MORPHEME_BREAK,
+    SIGN,
     STRESSES,
     SYLLABLE_BREAK,
+    TRACE,
     WORD_BREAK,
     Form,
     Symbol,
+    is_sign,
 )
 from graphot.model.words import read_word
 
@@ -61,90 +63,6 @@ class Continuum:
             hint = " If it is in hertz, write Hz after it." if self.unit.lower() == "bark" and not unit else ""
             raise DataError(f"{value:g} is outside {self.name}, which runs from {self.low:g} to {self.high:g}.{hint}")
         return self.bins[index]
-
-
-@dataclass(frozen=True)
-class Inventory:
-    """A grammar's segments. `features` maps a feature to the segments that are specified for it, and their values.
-
-    `charted` maps a segment to the features that a chart gives it, unspecified ones included. `from_ipa` maps one
-    whose values come from the IPA to the words of its description.
-    With `syllabic_segments`, each stands for a syllable.
-    """
-
-    segments: tuple[str, ...] = ()
-    aliases: dict[str, str] = field(default_factory=dict)
-    features: dict[str, dict[str, str]] = field(default_factory=dict)
-    stress: bool = False
-    from_ipa: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    charted: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    syllabic_segments: bool = False
-
-    @cached_property
-    def spellings(self) -> dict[str, Symbol]:
-        known = {text: Symbol(text) for text in self.segments}
-        if self.stress:
-            known |= {text + digit: Symbol(text, roles) for text in self.segments for digit, roles in STRESSES.items()}
-        known |= {text: Symbol(text) for text in BOUNDARIES + self.segments}
-        return known | {alias: Symbol(text) for alias, text in self.aliases.items()}
-
-    @cached_property
-    def _values(self) -> dict[str, dict[str, str]]:
-        return {s: {name: values[s] for name, values in self.features.items() if s in values} for s in self.segments}
-
-    @cached_property
-    def _contrastive(self) -> set[str]:
-        return contrastive_features(self._values.values())
-
-    def alike(self, segment: str, but: Sequence[str]) -> dict[tuple[str | None, ...], list[str]]:
-        """What a segment becomes if only these features are changed, by the values that they then have.
-
-        A chart is exact, so all else must be the same. Among IPA segments the nearest will do.
-        """
-        own = self._values.get(segment, {})
-        found: dict[tuple[str | None, ...], dict[tuple[float, int], list[str]]] = {}
-        for other, values in self._values.items():
-            if not (own and values) and not {*self.charted.get(segment, ())} & {*self.charted.get(other, ())} & {*but}:
-                continue
-            changed = [feature for feature in but if own.get(feature) != values.get(feature)]
-            if own and values and (segment in self.from_ipa or other in self.from_ipa):
-                words = {*self.from_ipa.get(segment, ())} ^ {*self.from_ipa.get(other, ())}
-                if "diphthong" in words or not can_become(own, values, changed):
-                    continue
-                gap = distance(own, values, changed, self._contrastive), len(words)
-            elif all(feature in but for feature, _ in own.items() ^ values.items()):
-                gap = 0.0, 0
-            else:
-                continue
-            found.setdefault(tuple(map(values.get, but)), {}).setdefault(gap, []).append(other)
-        return {values: by_gap[min(by_gap)] for values, by_gap in found.items()}
-
-    def variants(self, segment: str, free: Sequence[str]) -> list[str]:
-        """What a segment becomes if some of these features change. None that a chart specifies is lost."""
-        own = tuple(self.features[feature].get(segment) for feature in free)
-        return [
-            other
-            for values, others in self.alike(segment, free).items()
-            for other in others
-            if values != own and (other in self.from_ipa or all(n or not o for o, n in zip(own, values, strict=True)))
-        ]
-
-    @cached_property
-    def _longest(self) -> re.Pattern[str]:
-        return longest_match([*self.spellings, EMPTY])
-
-    def split(self, text: str) -> Iterator[Symbol]:
-        for piece in self._longest.findall(text):
-            if piece in self.spellings:
-                yield self.spellings[piece]
-            elif piece != EMPTY:
-                raise DataError(f"'{text}' has the unknown symbol '{piece}'. Add it to a class or to 'segments'.")
-
-
-def longest_match(spellings: Iterable[str]) -> re.Pattern[str]:
-    """Splits text into these spellings and unknown letters, never parting a letter from its diacritics."""
-    known = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    return re.compile(f"(?:{known})(?!{DIACRITIC})|.{DIACRITIC}*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -188,12 +106,28 @@ class Level:
             return (Symbol(text),)
         if len(text) > limits.LINE_LENGTH:
             raise LimitError(f"'{text[:30]}…' is past the limit of {limits.LINE_LENGTH:,} characters.")
-        form = tuple(self._segments(text) if self.kind == "segments" else self._units(text))
+        if self.kind == "segments" and self.inventory.bases and BASE_SIGN in text:
+            return self._with_base(*text.split(BASE_SIGN, 1))
+        form = (
+            understood(tuple(self._segments(text)), self.inventory)
+            if self.kind == "segments"
+            else (*self._units(text),)
+        )
         if len(form) > limits.FORM_SYMBOLS:
             raise LimitError(f"'{text[:30]}…' is past the limit of {limits.FORM_SYMBOLS:,} symbols in a form.")
         if self.inventory.syllabic_segments and SYLLABLE_BREAK in form and _has_cluster(form):
             raise DataError(f"To find the nuclei of the syllables in '{text}', the grammar needs a class V.")
         return _with_agreement(form) if self.kind == "words" else form
+
+    def _with_base(self, word: str, base: str) -> Form:
+        """The other word is one sign at the end. In this level's brackets, it is an input whose output is meant."""
+        if not self.bare(base):
+            raise DataError(f"In '{word}{BASE_SIGN}{base}', another word should follow the {BASE_SIGN}.")
+        is_input = self.bare(base) != base.strip()
+        if BASE_SIGN in base and not is_input:
+            raise DataError(f"A word has one base, but '{word}{BASE_SIGN}{base}' has two.")
+        text = self.bracketed(self.canonical(base)) if is_input else self.canonical(base.strip(" /[]"))
+        return *self.read(word), Symbol(f" {BASE_SIGN} {text}", (SIGN, TRACE))
 
     def symbols(self, form: str) -> Form:
         """The symbols of a form that is in its canonical spelling."""
@@ -205,10 +139,45 @@ class Level:
         if self.kind != "segments":
             space = ", " if self.kind == "words" else " "
             return "".join(space if symbol == WORD_BREAK else symbol.text for symbol in form) or EMPTY
+        spellings = [spelling for symbol in form if (spelling := symbol.spelling)]
+        if self.inventory.ipa and any(spelling[-1] in STRESSES and BASE_SIGN not in spelling for spelling in spellings):
+            spellings = self._with_stress_marks(spellings)
         if self.spaced:
-            return " ".join(symbol.spelling for symbol in form).replace("( ", "(").replace(" )", ")") or EMPTY
-        text = "".join(symbol.spelling for symbol in form)
-        return re.sub(r"(?:^|(?<=[+#]))(?=[+#]|$)", EMPTY, text)
+            return re.sub(r"(?<=[(ˈˌ]) | (?=\))", "", " ".join(spellings)) or EMPTY
+        return re.sub(r"(?:^|(?<=[+#]))(?=[+#]|$)", EMPTY, "".join(spellings))
+
+    def _with_stress_marks(self, spellings: list[str]) -> list[str]:
+        """They may be single letters, so the segments are found again."""
+        base = [spelling for spelling in spellings if BASE_SIGN in spelling]
+        pieces = spellings[: len(spellings) - len(base)]
+        form = tuple(s for piece in (pieces if self.spaced else ["".join(pieces)]) for s in self.inventory.split(piece))
+        return [symbol.spelling for symbol in with_stress_marks(form, self.inventory)] + base
+
+    @cached_property
+    def _kinds_of_sign(self) -> list[Sequence[str]]:
+        floating = [tier.floating(value).text for tier in self.inventory.tiers for value in tier.values]
+        return ["+", "#", ".", "()", floating] if self.kind == "segments" else []
+
+    def shown(self, forms: Iterable[str]) -> list[str]:
+        """The boundaries and floating autosegments of each kind that one of these forms has."""
+        text = "\n".join(forms)
+        return [sign for kind in self._kinds_of_sign if any(sign in text for sign in kind) for sign in kind]
+
+    def omitted(self, form: str, shown: Container[str] = ()) -> set[str]:
+        """Those of the kinds that a form says nothing of, unless they are `shown` elsewhere."""
+        own = {symbol.text for symbol in self.read(form) if symbol.is_boundary} if self._kinds_of_sign else set()
+        return {sign for kind in self._kinds_of_sign if own.isdisjoint(kind) for sign in kind if sign not in shown}
+
+    def given_as(self, form: str, given: Collection[str], shown: Container[str] = ()) -> str:
+        """The first of the `given` forms that a form matches, or else the form itself."""
+        if form in given or self.kind != "segments":
+            return form
+
+        def letters(text: str, omitted: Container[str] = ()) -> str:
+            symbols = (symbol for symbol in self.read(text) if not is_sign(symbol))
+            return "".join(s.spelling for s in symbols if not (s.is_boundary and s.text in omitted))
+
+        return next((own for own in given if letters(form, self.omitted(own, shown)) == letters(own)), form)
 
     def canonical(self, text: str) -> str:
         """The one spelling of a form that can be typed in several ways."""

@@ -72,6 +72,7 @@ class Spec:
 
     `short_names` maps a constraint's other name to its own. `further_inputs` are known to comprehension though no
     datum has them. The constraints in `apart` have their homes in several strata, and are one constraint in each.
+    If it is `indexed`, each segment of a candidate has the numbers of those of the input that it corresponds to.
     """
 
     name: str
@@ -97,6 +98,7 @@ class Spec:
     short_names: dict[str, str] = field(default_factory=dict)
     further_inputs: tuple[str, ...] = ()
     apart: dict[str, tuple[Home, ...]] = field(default_factory=dict)
+    indexed: bool = False
 
     @property
     def last(self) -> int:

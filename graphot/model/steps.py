@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from graphot.model.errors import Place
-from graphot.model.levels import Inventory
+from graphot.model.inventory import Inventory
 from graphot.model.structure import Structure
 from graphot.model.symbols import (
     Chain,
@@ -23,6 +23,9 @@ Texts = tuple[str, ...]
 
 ANYWHERE = Chain()
 
+UNSTATED = Place("")
+"""The place of a step that follows from others."""
+
 BEYOND_BOUND = "beyond the bound"
 
 
@@ -31,20 +34,22 @@ class Step(ABC):
     """A kind of step overrides `build`, and whichever of the other answers are wrong for it.
 
     Faithfulness counts the changes of a step that `corresponds`. One that `rewrites_whole` makes each form anew, and
-    one that works `word_by_word` looks at no context. `places` are the roles that it gives to segments by their
-    position, and `families` the kinds of `Family` that it gives marks to.
+    one that works `word_by_word` looks at no context. One that `reads_forms` is built for the very forms that reach
+    it. One that `has_own_turn` applies at a fixed point of its sub-GEN, wherever its line is, and one that `associates`
+    changes a tier. `families` are the kinds of `Family` that it gives marks to.
     """
 
     place: Place
 
     corresponds: ClassVar[bool] = False
-    deletes: ClassVar[bool] = False
+    reads_forms: ClassVar[bool] = False
+    has_own_turn: ClassVar[bool] = False
+    associates: ClassVar[bool] = False
     rewrites_whole: ClassVar[bool] = False
     word_by_word: ClassVar[bool] = False
     reads_words: ClassVar[bool] = False
     looks_up: ClassVar[bool] = False
     cuts_syllables: ClassVar[bool] = False
-    places: ClassVar[Texts] = ()
     families: ClassVar[Texts] = ()
 
     @abstractmethod
@@ -52,8 +57,47 @@ class Step(ABC):
         """Its transducer, a `Machine` that reads these symbols, as a part of a `SubGen`."""
 
     def parts(self) -> tuple[Step, ...]:
-        """The steps whose transducers are built for it, and applied one after another. It is itself the last."""
+        """The steps whose transducers are built for it, and applied one after another."""
         return (self,)
+
+    def sees(self, trace: Symbol) -> bool:
+        """Whether its transducer reads a trace. Those that it does not read pass through it."""
+        return self.rewrites_whole or self.reads_forms
+
+    def is_needed(self, alphabet: Sequence[Symbol]) -> bool:
+        return True
+
+    @property
+    def places(self) -> Texts:
+        """The roles that it gives to segments by their position."""
+        return ()
+
+    @property
+    def edits(self) -> bool:
+        """Whether it may change which segments a form has."""
+        return self.corresponds and not self.places
+
+    @property
+    def removes(self) -> bool:
+        """Whether a segment may be left without one of its own."""
+        return self.edits
+
+    @property
+    def tells_morphemes_apart(self) -> bool:
+        return False
+
+    @property
+    def fuses(self) -> bool:
+        return False
+
+    @property
+    def splits(self) -> bool:
+        return False
+
+    @property
+    def overtakes(self) -> int:
+        """The most segments that it lets pass another."""
+        return 0
 
     @property
     def size(self) -> int:
@@ -84,6 +128,10 @@ class Step(ABC):
     def written(self) -> set[str]:
         """The symbols that its lines name as results."""
         return set()
+
+    def choices(self) -> list[str]:
+        """The forms that it chooses among, or the symbols that it may but need not change."""
+        return [form for form, _ in self.outputs()]
 
     def joined(self, other: Step) -> Step | None:
         """One step for this and the one on the next line, if they apply together."""

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from graphot.model.symbols import (
+    BASE,
     BOUNDARIES,
     BRACKET_ROLES,
     FOOT_ROLES,
+    MORPHEME_CLASS,
     MORPHEME_ROLES,
     STRESS_ROLES,
     SYLLABLE_ROLES,
@@ -27,13 +29,14 @@ _SOURCES = {
     **dict.fromkeys(SYLLABLE_ROLES, "'syllabify' gives it, until 'erase .'"),
     **dict.fromkeys((*FOOT_ROLES, *BRACKET_ROLES, *STRESS_ROLES), "'foot' gives it, until it is erased"),
     **dict.fromkeys(MORPHEME_ROLES, "segments have it from the sub-GEN below their first level on"),
+    BASE: "'copy' makes one",
 }
 
 
 def absent(name: str, where: str) -> str:
     if name in BOUNDARIES:
         return f"'{name}' has been erased {where}"
-    return f"none of its segments is '{name}' {where} ({_SOURCES.get(name, 'no step gives it')})"
+    return f"none of its segments is '{name.lstrip(MORPHEME_CLASS)}' {where} ({_SOURCES.get(name, 'no step gives it')})"
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Structure:
 
     def _lack_of(self, kind: Kind) -> str | None:
         texts = {*kind.texts} if kind.texts else None
-        for role in kind.having:
+        for role in filter(_SOURCES.__contains__, kind.having):
             if (bearers := self.present.get(role, ())) is not None:
                 texts = {*bearers} if texts is None else texts & {*bearers}
                 if not texts:

@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 EMPTY = "∅"
 DIACRITIC = "[\u0300-\u036f\u1dc0-\u1dff]"
 BOUNDARIES = ("+", "#", ".", "(", ")", "√")
-SYLLABLE_ROLES = ("onset", "nucleus", "offglide", "coda")
 # The roles of each position in a syllable. An offglide is a nucleus's second or later segment.
-POSITIONS = {role: (role,) for role in SYLLABLE_ROLES} | {"offglide": ("nucleus", "offglide")}
+POSITIONS = {"onset": ("onset",), "nucleus": ("nucleus",), "offglide": ("nucleus", "offglide"), "coda": ("coda",)}
+WEIGHT_ROLES = ("light", "heavy")
+END_ROLES = ("initial-syllable", "root-initial-syllable", "final-syllable")
+SYLLABLE_ROLES = (*POSITIONS, *WEIGHT_ROLES, *END_ROLES)
 FOOT_ROLES = ("footed", "unfooted")
 BRACKET_ROLES = ("foot", "main-foot")
 STRESS_ROLES = ("stressed", "main", "secondary")
-MORPHEME_ROLES = ("root", "affix")
+AFFIX_ROLES = ("prefix", "suffix")
+MORPHEME_ROLES = ("root", "affix", *AFFIX_ROLES)
 STRESSES = {"1": ("main", "stressed"), "2": ("secondary", "stressed")}
+
+# The first sign of these roles tells their kind. A passing role is taken off again by the sub-GEN that gives it.
+WRITTEN, MORPHEME_CLASS, MORPHEME_NUMBER, INDEX, PASSING = "'", "+", "+#", "@", "~"
+LONG, SYLLABIC = f"{WRITTEN}ː", f"{WRITTEN}\u0329"
+REDUPLICANT, BASE = f"{MORPHEME_CLASS}reduplicant", f"{MORPHEME_CLASS}base"
+
+TRACE = "trace"
+"""A trace stands among the segments but is none, and steps and patterns pass over it. It is one of these kinds."""
+FLOATING, ECHO, GHOST, SIGN, OTHER_WORD = "floating", "echo", "ghost", "sign", "other word"
+GEMINATE = "geminate"
+"""The role of a consonant that is a coda and also the next onset, where its ECHO stands for it."""
 
 
 class Symbol(NamedTuple):
@@ -28,20 +44,47 @@ class Symbol(NamedTuple):
 
     @property
     def spelling(self) -> str:
-        """Stress is the only role that is written."""
-        if "stressed" not in self.roles:
-            return self.text
-        return self.text + ("1" if "main" in self.roles else "2")
+        return _spelling(self) if self.roles else self.text
 
     @property
     def is_boundary(self) -> bool:
-        return self.text in BOUNDARIES or not self.text
+        return self.text in BOUNDARIES or not self.text or TRACE in self.roles
+
+    @property
+    def morpheme(self) -> tuple[str, ...]:
+        """The roles that it has from its morpheme."""
+        return tuple(role for role in self.roles if role in MORPHEME_ROLES or role[:1] == MORPHEME_CLASS)
+
+    def tagged(self, sign: str) -> list[str]:
+        """Its roles that begin with a sign."""
+        return [role for role in self.roles if role.startswith(sign)]
+
+    def numbers(self, sign: str) -> list[int]:
+        return sorted(int(role[len(sign) :]) for role in self.tagged(sign))
 
     def given(self, *roles: str) -> Symbol:
         return Symbol(self.text, tuple(sorted({*self.roles, *roles})))
 
+    def lasting(self) -> Symbol:
+        """Without its passing roles."""
+        return self.without(*self.tagged(PASSING))
+
     def without(self, *roles: str) -> Symbol:
         return Symbol(self.text, tuple(role for role in self.roles if role not in roles))
+
+
+@lru_cache(1 << 16)
+def _spelling(symbol: Symbol) -> str:
+    """Accents go on the first letter, and length and the digit of stress after the last."""
+    text, roles = symbol
+    if GHOST in roles or OTHER_WORD in roles:
+        return ""
+    if ECHO in roles:
+        return LONG[1:]
+    if accents := "".join(role[1:] for role in symbol.tagged(WRITTEN) if role != LONG):
+        text = unicodedata.normalize("NFC", re.sub(f"^.{DIACRITIC}*", lambda first: first[0] + accents, text))
+    length = LONG[1:] if LONG in roles else ""
+    return text + length + ("1" if "main" in roles else "2" if "stressed" in roles else "")
 
 
 Form = tuple[Symbol, ...]
@@ -60,6 +103,8 @@ class Kind(NamedTuple):
     lacking: tuple[str, ...] = ()
 
     def matches(self, symbol: Symbol) -> bool:
+        if TRACE in symbol.roles:
+            return FLOATING in self.having and self.matches(symbol.without(TRACE))
         return (
             (not symbol.is_boundary if self.texts is None else symbol.text in self.texts)
             and all(role in symbol.roles for role in self.having)
@@ -91,6 +136,11 @@ class SymbolClass:
         return cls((Kind(texts),))
 
     @classmethod
+    def having(cls, *roles: str) -> SymbolClass:
+        """The segments that have one of these roles."""
+        return cls(tuple(Kind(having=(role,)) for role in roles))
+
+    @classmethod
     def union(cls, classes: Iterable[SymbolClass]) -> SymbolClass:
         """Kinds with the same roles become one, so that a class stays small however it is built."""
         merged: dict[Kind, dict[str, None]] = {}
@@ -107,8 +157,12 @@ class SymbolClass:
         found = (text for kind in self.kinds for text in (segments if kind.texts is None else kind.texts))
         return tuple(dict.fromkeys(found))
 
-    def mentions(self, roles: tuple[str, ...]) -> bool:
-        return any(role in roles for kind in self.kinds for role in kind.having + kind.lacking)
+    @cached_property
+    def roles(self) -> set[str]:
+        return {role for kind in self.kinds for role in kind.having + kind.lacking}
+
+    def mentions(self, roles: Iterable[str]) -> bool:
+        return not self.roles.isdisjoint(roles)
 
 
 ANY_SEGMENT = SymbolClass((Kind(),))
@@ -150,3 +204,14 @@ def classes_in(pattern: Pattern) -> list[SymbolClass]:
         return [pattern]
     parts = (pattern.part,) if isinstance(pattern, Maybe) else pattern.parts
     return [found for part in parts for found in classes_in(part)]
+
+
+def is_of_morphemes(found: SymbolClass) -> bool:
+    """Whether a class takes or leaves each morpheme whole."""
+    roles = tuple(found.roles)
+    return bool(roles) and Symbol("", roles).morpheme == roles and all(kind.texts is None for kind in found.kinds)
+
+
+def is_sign(symbol: Symbol) -> bool:
+    """Whether it only says how a form is to be read."""
+    return symbol == ROOT_SIGN or SIGN in symbol.roles

@@ -1,6 +1,6 @@
 """Works out what a rule `focus -> result / left _ right` makes of each string that its focus can be."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import product
@@ -11,12 +11,14 @@ from typing import Any
 from lark import Tree
 
 from graphot.gen.operators.rewriting import Rule
+from graphot.gen.pairing import Indices
 from graphot.model import limits
 from graphot.model.errors import LimitError
 from graphot.model.levels import Level
 from graphot.model.steps import Marks, Texts
-from graphot.model.symbols import Chain, Symbol, SymbolClass
-from graphot.rules.patterns import Scope, conditions
+from graphot.model.symbols import FLOATING, SYLLABLE_ROLES, WRITTEN, Chain, Symbol, SymbolClass
+from graphot.rules.indices import without_indices
+from graphot.rules.patterns import ROLES, Scope, conditions
 
 Outcome = Callable[[Texts], Sequence[str]]
 """What one position of a result can be, given the segments of the focus."""
@@ -25,12 +27,13 @@ Outcome = Callable[[Texts], Sequence[str]]
 def read_rules(parts: list[Any], marks: Marks, scope: Scope, below: Level) -> tuple[Rule, ...]:
     """One rule for each way to give values to the line's variables."""
     mood, target, result, context = parts
+    target, result, indices = without_indices(target, result, scope)
     line, rules, size = scope.line, [], 0
     stuck: dict[str, None] = {}
     for valued in scope.assignments(target, result, context):
         focus = valued.string(target)
         members = [tuple(filter(None, found.texts(scope.level.inventory.segments))) for found in focus]
-        outcomes = _outcomes(result, focus, members, replace(valued, level=below), stuck)
+        outcomes = _outcomes(result, focus, members, replace(valued, level=below), stuck, indices)
         if not focus and not outcomes:
             raise line.error("This rule changes nothing into nothing.", target)
         changes = {}
@@ -42,10 +45,10 @@ def read_rules(parts: list[Any], marks: Marks, scope: Scope, below: Level) -> tu
             # Where the inventory has no such result, the focus stays as it is.
             changes[before] = tuple(product(*choices)) or (before,)
         left, right = (valued.pattern(side) for side in (context.children if context else (None, None)))
-        rule = Rule(line.place, focus, changes, left, right, mood.children[0] == "may", marks, tuple(stuck))
+        rule = Rule(line.place, focus, changes, left, right, mood.children[0] == "may", marks, tuple(stuck), indices)
         rules.append(_with_edges_as_context(rule))
     idle = all(results == (before,) for rule in rules for before, results in rule.changes.items())
-    if idle and any(True for tree in (target, result) for _ in tree.find_data("bundle")):
+    if idle and not indices and any(True for tree in (target, result) for _ in tree.find_data("bundle")):
         line.refuse("This rule changes no segment: the inventory has none with the values that it needs.", target)
     if stuck:
         line.note(f"The inventory has no result for {', '.join(stuck)}, which this rule therefore leaves unchanged.")
@@ -61,27 +64,45 @@ def _with_edges_as_context(rule: Rule) -> Rule:
             changes = {before[rest]: tuple(r[rest] for r in results) for before, results in rule.changes.items()}
             edge = rule.focus[end]
             left, right = (rule.left, Chain((edge, rule.right))) if end else (Chain((rule.left, edge)), rule.right)
-            rule = replace(rule, focus=rule.focus[rest], changes=changes, left=left, right=right)
+            indices = rule.indices and Indices(*(side[rest] for side in rule.indices))
+            rule = replace(rule, focus=rule.focus[rest], changes=changes, left=left, right=right, indices=indices)
     return rule
 
 
 def _outcomes(
-    result: Any, focus: Sequence[SymbolClass], members: list[Texts], scope: Scope, stuck: dict[str, None]
+    result: Any,
+    focus: Sequence[SymbolClass],
+    members: list[Texts],
+    scope: Scope,
+    stuck: dict[str, None],
+    indices: Indices | None,
 ) -> list[Outcome]:
-    """The segments of the result go with those of the focus in turn, whatever boundaries lie between."""
+    """The segments of the result go with those of the focus that have their index, and the others in turn, whatever
+    boundaries lie between."""
     positions: list[tuple[Any, SymbolClass | None]] = []
-    segments = [at for at, found in enumerate(focus) if _is_segment(found)]
+    segments = [at for at, found in enumerate(focus) if _is_segment(found) and not (indices and indices.focus[at])]
+    indexed = [[indices.focus.index(digit) for digit in digits] for digits in indices.result] if indices else []
+
+    def sources_of(position: int) -> list[int]:
+        return indexed[position] if position < len(indexed) else []
+
     for part in result.children:
-        if _is(part, "bundle") and sum(map(_is_segment, (found for _, found in positions))) < len(segments):
+        taken = sum(_is_segment(found) and not sources_of(at) for at, (_, found) in enumerate(positions))
+        if _is(part, "bundle") and (taken < len(segments) or sources_of(len(positions))):
             positions.append((part, None))
         else:
             positions += [(part, found) for found in scope.string(part.children[0] if _is(part, "each") else part)]
+    if _changes_tier(focus, [found for _, found in positions]):
+        raise scope.line.error(
+            "A rule changes segments. Lines such as 'may unlink' and 'may link' change tiers.", result
+        )
     named = [found for _, found in positions]
     reordered = len(named) == len(focus) and {*named} == {*focus} and len({*focus}) == len(focus)
     outcomes: list[Outcome] = []
     sources = iter(segments)
     for position, (part, found) in enumerate(positions):
-        at = next(sources, len(members)) if _is_segment(found) else position
+        own = sorted(sources_of(position), key=lambda at: focus[at] != found)
+        at = own[0] if own else next(sources, len(members)) if _is_segment(found) else position
         if found is None:
             outcomes.append(_setting(at, part, scope, stuck))
             continue
@@ -89,7 +110,7 @@ def _outcomes(
         pairs = at < len(members) and len(members[at]) == len(texts)
         if _is(part, "each") or len(texts) <= 1:
             outcomes.append(partial(_always, texts))
-        elif focus.count(found) == 1 and (reordered or not pairs):
+        elif not own and focus.count(found) == 1 and (reordered or not pairs):
             outcomes.append(partial(_paired, focus.index(found), {text: [text] for text in texts}))
         elif pairs:
             outcomes.append(partial(_paired, at, {old: [new] for old, new in zip(members[at], texts, strict=True)}))
@@ -100,6 +121,18 @@ def _outcomes(
                 part,
             )
     return outcomes
+
+
+def _changes_tier(focus: Sequence[SymbolClass], result: Sequence[SymbolClass | None]) -> bool:
+    """Whether a rule says that a tone, a length or a floating autosegment comes or goes. With its bearer, it may go."""
+
+    def of_tiers(classes: Iterable[SymbolClass | None]) -> set[str]:
+        roles = {role for found in classes for role in (found.roles if found else ())}
+        return roles - {*ROLES, *SYLLABLE_ROLES, *Symbol("", (*roles,)).morpheme}
+
+    before, after = of_tiers(focus), of_tiers(result)
+    written = {role for role in before if role.startswith(WRITTEN)}
+    return FLOATING in before or not after <= before or (any(result) and not written <= after)
 
 
 def _is_segment(found: SymbolClass | None) -> bool:
@@ -121,7 +154,8 @@ def _paired(at: int, results: dict[str, list[str]], before: Texts) -> list[str]:
 
 def _spellings(found: SymbolClass, level: Level) -> Texts:
     kinds = ((level.inventory.segments if kind.texts is None else kind.texts, kind.having) for kind in found.kinds)
-    return tuple(dict.fromkeys(Symbol(text, roles).spelling for texts, roles in kinds for text in texts if text))
+    symbols = (Symbol(text, roles) for texts, roles in kinds for text in texts if text)
+    return tuple(dict.fromkeys(symbol.without(*symbol.tagged(WRITTEN)).spelling for symbol in symbols))
 
 
 def _setting(at: int, bundle: Any, scope: Scope, stuck: dict[str, None]) -> Outcome:

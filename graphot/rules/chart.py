@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from graphot.model.errors import Place, SettingsError
 from graphot.model.files import normal
-from graphot.model.levels import Inventory, Level
+from graphot.model.inventory import Inventory
+from graphot.model.levels import Level
 from graphot.model.symbols import SymbolClass
 from graphot.model.text import aligned_rows
 from graphot.rules.ipa import chart_of, describe

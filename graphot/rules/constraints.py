@@ -1,18 +1,20 @@
 """Reads the lines of a `constraints` block. Each kind of test in syntax.lark has a reader here, by its name."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
-from lark import Token
+from lark import Token, Tree
 
 from graphot.gen.constraints.conjunction import Conjunction
-from graphot.gen.constraints.faithfulness import Change, Dep, Ident, Linearity, Max
-from graphot.gen.constraints.markedness import Align, Ban
+from graphot.gen.constraints.markedness import Ban
 from graphot.model.constraints import FAMILY_FIELDS, FIELD, Constraint, Family, Home, Test, fill
 from graphot.model.errors import suggestion
 from graphot.model.symbols import Either, SymbolClass, can_be_empty
-from graphot.rules.lines import text_of
+from graphot.rules import faithfulness
+from graphot.rules.categories import read_alignment
+from graphot.rules.lines import text_of, tokens_in
 from graphot.rules.patterns import Scope
 
 Reader = Callable[[list[Any], Scope, Scope], Test]
@@ -29,39 +31,77 @@ class Syntax(NamedTuple):
 
 TESTS: dict[str, Syntax] = {}
 
+_NAMES_TOO = ("anchor", "uniformity", "integrity", "contiguity")
+"""A file may use these words for a class or a name of its own."""
+
 
 def defines(kind: str, compares: bool = False, anywhere: bool = False) -> Callable[[Reader], Reader]:
     return lambda reader: TESTS.setdefault(kind, Syntax(reader, compares, anywhere)).read
 
 
-def read_constraints(above: Scope, below: Scope, level: int, mapping: bool | None) -> Iterator[Constraint]:
-    """The constraint on a line, or one for each member of the class after `for`.
+Scale = dict[str, SymbolClass]
+"""Its steps by their names, from the highest down."""
+
+
+class Definition(NamedTuple):
+    """What a line defines. If it is a fixed `hierarchy`, its constraints are from the top down."""
+
+    constraints: list[Constraint]
+    hierarchy: bool = False
+
+
+def read_constraints(
+    above: Scope, below: Scope, level: int, mapping: bool | None, scales: dict[str, Scale]
+) -> Definition:
+    """The constraint on a line, or one for each member of the class or step of the scale after `for`.
 
     If the block does not say whether it is about a level or a `mapping`, the definition does.
     """
     line = below.line
-    title, tree, variable, members = line.parse("constraint").children
+    title, tree, variable, members, along = line.parse("constraint").children
     name = text_of(title)
     if title.startswith("# "):
         raise line.error("A comment begins with %. If this is a constraint's name, put it in quotes.", title)
+    if tree is not None and tree.data in _NAMES_TOO and not tokens_in(tree) and _is_name(tree.data, below):
+        tree = Tree("ban", [Tree("pattern", [Token("WORD", tree.data)]), None])
     if tree is not None:
         _check_kind(tree, below, mapping)
     home = Home(level, bool(tree and TESTS[tree.data].compares) if mapping is None else mapping)
     if variable is None:
         test = None if tree is None else TESTS[tree.data].read(tree.children, above, below)
         _check_fields(title, test, (), below)
-        yield Constraint(name, home, test, line.place)
-        return
-    for text in filter(None, below.one(members).texts(below.level.inventory.segments)):
-        classes = below.classes | {str(variable): SymbolClass.of(text)}
+        return Definition([Constraint(name, home, test, line.place)])
+    way, constraints = along.split()[-2:] if along else [], []
+    if way and f"{{{variable}}}" not in name:
+        raise line.error(f"The constraints of a scale need names of their own, as in {name}-{{{variable}}}.", title)
+    for text, found in _values(members, way, scales, below).items():
+        classes = below.classes | {str(variable): found}
         test = TESTS[tree.data].read(tree.children, replace(above, classes=classes), replace(below, classes=classes))
         _check_fields(title, test, (str(variable),), below)
-        yield Constraint(fill(name, {str(variable): text}), home, test, line.place)
+        constraints.append(Constraint(fill(name, {str(variable): text}), home, test, line.place))
+    return Definition(constraints, "first" in way)
+
+
+def _values(members: Any, way: list[str], scales: dict[str, Scale], scope: Scope) -> Scale:
+    """What the variable of a family stands for, by name."""
+    if not (isinstance(members, Token) and members in scales):
+        if way:
+            raise scope.line.error("This needs a scale, such as 'scale Sonority = a > i u > m n'.", members)
+        return {text: SymbolClass.of(text) for text in scope.one(members).texts(scope.level.inventory.segments) if text}
+    steps = list(scales[members].items())[:: -1 if any(word.strip(",") in ("lowest", "lower") for word in way) else 1]
+    if any(word in ("higher", "lower") for word in way):
+        return {name: SymbolClass.union(found for _, found in steps[: at + 1]) for at, (name, _) in enumerate(steps)}
+    return dict(steps)
+
+
+def _is_name(word: str, scope: Scope) -> bool:
+    return word in scope.classes or scope.level.kind != "segments"
 
 
 def _check_kind(tree: Any, scope: Scope, mapping: bool | None) -> None:
     first, syntax = tree.children[0].children[0] if tree.data == "ban" else None, TESTS[tree.data]
     keywords = [*(kind for kind in TESTS if kind not in ("ban", "mapping", "family", "each_mapping")), *FAMILY_FIELDS]
+    keywords = [word for word in keywords if not (word in _NAMES_TOO and _is_name(word, scope))]
     if isinstance(first, Token) and first not in scope.classes and first.lower() in keywords and first.type == "WORD":
         raise scope.line.error(f"'{first}' is not a class. Did you mean '{first.lower()}'?", first)
     if mapping is None or syntax.anywhere or mapping == syntax.compares:
@@ -79,11 +119,16 @@ def _check_fields(title: Token, test: Test | None, variables: tuple[str, ...], s
         raise scope.line.error(f"This name can have {fields}.", title)
 
 
-defines("max", compares=True)(lambda parts, above, below: Max(above.within(*parts)))
-defines("dep", compares=True)(lambda parts, above, below: Dep(below.within(*parts)))
-defines("ident", compares=True)(lambda parts, above, below: Ident(*above.features_in(*parts)))
-defines("linearity", compares=True)(lambda parts, above, below: Linearity(above.within(*parts)))
-defines("align")(lambda parts, above, below: Align(below.one(parts[0]), parts[1] == "left", below.one(parts[2])))
+defines("max", compares=True)(partial(faithfulness.read_presence, lost=True))
+defines("dep", compares=True)(partial(faithfulness.read_presence, lost=False))
+defines("mapping", compares=True)(faithfulness.read_mapping)
+defines("ident", compares=True)(faithfulness.read_ident)
+defines("linearity", compares=True)(faithfulness.read_linearity)
+defines("uniformity", compares=True)(faithfulness.read_uniformity)
+defines("integrity", compares=True)(faithfulness.read_integrity)
+defines("contiguity", compares=True)(faithfulness.read_contiguity)
+defines("anchor", compares=True)(faithfulness.read_anchor)
+defines("align")(read_alignment)
 defines("family", anywhere=True)(lambda parts, above, below: Family(str(parts[0])))
 defines("each_mapping", compares=True, anywhere=True)(lambda parts, above, below: Family("each mapping"))
 
@@ -98,13 +143,6 @@ def _ban(parts: list[Any], above: Scope, below: Scope) -> Test:
     pattern = Either(tuple(scope.pattern(parts[0]) for scope in below.assignments(parts[0])))
     if can_be_empty(pattern):
         raise below.line.error("Every part of this pattern can be left out, so it would match everywhere.", parts[0])
+    if tier := next((tier for tier in below.level.inventory.tiers if tier.name == parts[1]), None):
+        return Ban(pattern, autosegments=tier)
     return Ban(pattern, below.one(parts[1]))
-
-
-@defines("mapping", compares=True)
-def _mapping(parts: list[Any], above: Scope, below: Scope) -> Test:
-    if not above.string(parts[0]):
-        return Dep(below.one(parts[1]))
-    if not below.string(parts[1]):
-        return Max(above.one(parts[0]))
-    return Change(above.one(parts[0]), below.one(parts[1]))

@@ -1,16 +1,18 @@
 """The segments and features that a rule file declares."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from lark import Token
 
 from graphot.model import limits
 from graphot.model.errors import LimitError
-from graphot.model.levels import Inventory
-from graphot.model.symbols import BOUNDARIES, EMPTY
+from graphot.model.inventory import STRESS_MARKS, Inventory
+from graphot.model.symbols import BOUNDARIES, EMPTY, MORPHEME_CLASS, MORPHEME_ROLES, SYLLABIC, SymbolClass
 from graphot.rules.ipa import Description, chart_of, describe
-from graphot.rules.lines import Statement, text_of
+from graphot.rules.lines import Statement, text_of, tokens_in
 from graphot.rules.patterns import BUILT_IN
+from graphot.rules.tiers import TIER_CLASSES
 
 Chart = dict[str, dict[str, str]]
 """For each feature, the segments that have a value for it. '0' is no value."""
@@ -22,9 +24,52 @@ def read_inventory(statements: Sequence[Statement]) -> Inventory:
     ipa = next((statement for statement in reversed(statements) if _is_ipa(statement)), None)
     from_ipa = _described(segments, {s for values in chart.values() for s in values}, ipa) if ipa else {}
     features = _features(chart_of(from_ipa) if ipa else {}, chart)
-    stress = any(line.step.data == "foot" for s in statements if s.kind == "gen" for line in s.body)
+    steps = [line.step for statement in statements if statement.kind == "gen" for line in statement.body]
+    aliases, stated = _aliases(statements, segments), any(statement.kind == "spelling" for statement in statements)
+    stress = stated or any(step.data == "foot" for step in steps)
     charted = {segment: tuple(name for name in chart if segment in chart[name]) for segment in segments}
-    return Inventory(segments, _aliases(statements, segments), features, stress, from_ipa, charted)
+    definitions = (line.code for s in statements if s.kind == "constraints" for line in s.body)
+    return Inventory(
+        segments,
+        aliases,
+        features,
+        stress,
+        from_ipa,
+        charted,
+        ipa=stated or _types_ipa(statements, "".join((*segments, *aliases)), stress),
+        morphemes=_morphemes(statements),
+        reduplicants=_reduplicants(statements),
+        bases=any(re.search(r"between\s+base\s+and\s+word", code) for code in definitions),
+    )
+
+
+def _types_ipa(statements: Sequence[Statement], declared: str, stress: bool) -> bool:
+    """Whether the file's forms have marks of stress or of a syllabic consonant, and no digits for stress."""
+    blocks = (s for s in statements if s.kind in ("expect", "data", "inputs", "lexicon", "gen"))
+    typed = "\n".join(line.code.partition(" :")[0] for statement in blocks for line in statement.body)
+    marks = (SYLLABIC[1:], *(STRESS_MARKS if stress else ()))
+    return any(mark in typed and mark not in declared for mark in marks) and not re.search(r"[^\W\d][12]", typed)
+
+
+def _morphemes(statements: Sequence[Statement]) -> dict[str, tuple[str, ...]]:
+    listed: dict[str, tuple[str, ...]] = {}
+    for name, morphs in (statement.parts for statement in statements if statement.kind == "morphemes"):
+        listed[str(name)] = (*listed.get(name, ()), *map(str, tokens_in(morphs)))
+    return listed
+
+
+def _reduplicants(statements: Sequence[Statement]) -> tuple[str, ...]:
+    steps = (line.step for statement in statements if statement.kind == "gen" for line in statement.body)
+    return tuple(dict.fromkeys(str(name) for step in steps if step.data == "copy" for name in tokens_in(step)))
+
+
+def morpheme_classes(inventory: Inventory) -> dict[str, SymbolClass]:
+    names = [
+        *inventory.morphemes,
+        *inventory.reduplicants,
+        *(("reduplicant", "base") if inventory.reduplicants else ()),
+    ]
+    return {name: SymbolClass.having(MORPHEME_CLASS + name) for name in names if name not in MORPHEME_ROLES}
 
 
 def _is_ipa(statement: Statement) -> bool:
@@ -33,7 +78,10 @@ def _is_ipa(statement: Statement) -> bool:
 
 def _segments(statements: Sequence[Statement], chart: Chart) -> tuple[str, ...]:
     """The segments in the order of their first mention. The file's own feature values are added to `chart`."""
-    classes = {*BUILT_IN, *(str(s.parts[0]) for s in statements if s.kind in ("segment_class", "continuum"))}
+    named = ("segment_class", "continuum", "morphemes", "autosegments")
+    classes = {*BUILT_IN, *_reduplicants(statements), *(str(s.parts[0]) for s in statements if s.kind in named)}
+    for statement in (s for s in statements if s.kind == "autosegments"):
+        classes |= {token.partition("=")[0] for token in statement.parts[1].children} | {*TIER_CLASSES}
     segments: dict[str, None] = {}
     defined: set[str] = set()
     for statement in statements:

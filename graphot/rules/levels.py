@@ -5,7 +5,8 @@ from typing import Any
 
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place, RuleError
-from graphot.model.levels import Continuum, Inventory, Level
+from graphot.model.inventory import Inventory
+from graphot.model.levels import Continuum, Level
 from graphot.rules.lines import Line, Statement, tokens_in
 
 
@@ -67,7 +68,7 @@ def _sides(block: str, line: Line) -> tuple[list[Any], list[Any]]:
         if line.step.data == "rule":
             return tokens_in(parts[1], parts[3]), tokens_in(parts[2])
         return tokens_in(*(part for part in parts if getattr(part, "data", None) != "marks")), []
-    _, test, _, members = line.parse("constraint").children
+    _, test, _, members, _ = line.parse("constraint").children
     if test is not None and test.data == "mapping":
         return tokens_in(test.children[0]), tokens_in(test.children[1], members)
     return tokens_in(test, members), []

@@ -2,31 +2,34 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 from pathlib import PurePath
 from typing import Any
 
 from graphot import formats
 from graphot.model import limits
 from graphot.model.constraints import Constraint, Home, matcher, sounds_faithful
-from graphot.model.errors import GraphotError, LimitError, Place, RuleError, SettingsError, suggestion
+from graphot.model.errors import DataError, GraphotError, LimitError, Place, RuleError, SettingsError, suggestion
 from graphot.model.files import BUNDLED, Files
 from graphot.model.levels import Level, find_level
 from graphot.model.selection import check_groups, declared, select
 from graphot.model.settings import Settings
 from graphot.model.spec import Assignment, Expectation, Order, Spec
 from graphot.model.steps import Step
-from graphot.model.symbols import SymbolClass
+from graphot.model.symbols import MORPHEME_BREAK, WORD_BREAK, SymbolClass
+from graphot.model.tiers import Tier
 from graphot.rules import examples
-from graphot.rules.constraints import read_constraints
+from graphot.rules.constraints import Scale, read_constraints
 from graphot.rules.extension import merged, on_base
 from graphot.rules.formulas import formula
-from graphot.rules.inventory import aliases_in, read_inventory
+from graphot.rules.inventory import aliases_in, morpheme_classes, read_inventory
 from graphot.rules.levels import read_continuum, read_levels
 from graphot.rules.lexicon import read_lexicon
-from graphot.rules.lines import Line, Statement, order_of, text_of
+from graphot.rules.lines import Line, Statement, order_of, text_of, tokens_in
 from graphot.rules.patterns import BUILT_IN, Scope
 from graphot.rules.steps import read_steps
 from graphot.rules.structure import nuclei_of, with_structure
+from graphot.rules.tiers import declared_tier, tier_classes, with_bearers
 
 
 def load_spec(file: str, files: Files) -> Spec:
@@ -44,16 +47,64 @@ class Loader:
         self.inventory = read_inventory(self.statements)
         self.continua = {str(s.parts[0]): read_continuum(s) for s in self.all("continuum")}
         self.levels = read_levels(self.statements, self.inventory, list(self.continua.values()), file)
+        stated = {str(s.parts[0]): s for s in self.all("autosegments")}
+        if len(stated) > limits.TIERS:
+            raise LimitError(f"A grammar has at most {limits.TIERS} tiers.", Place(file))
+        tiers = [(declared_tier(statement, self.inventory), statement) for statement in stated.values()]
         self.classes = BUILT_IN | {name: SymbolClass.of(*scale.bins) for name, scale in self.continua.items()}
+        self.classes |= morpheme_classes(self.inventory) | tier_classes([tier for tier, _ in tiers])
         for statement in self.all("segment_class"):
             self.classes = self.classes | {str(statement.parts[0]): self._members(statement, statement.parts[1:])}
+        self.scales = {str(statement.parts[0]): self._scale(statement) for statement in self.all("scale")}
+        self.classes = {name: SymbolClass.union(scale.values()) for name, scale in self.scales.items()} | self.classes
+        self.hierarchies: list[list[Constraint]] = []
+        self._complete_inventory(tiers)
         for statement in self.all("inputs_of")[-1:]:
             posited = self._members(statement, statement.parts).texts(self.inventory.segments)
             self.levels = (replace(self.levels[0], posited=posited), *self.levels[1:])
+
+    def _complete_inventory(self, tiers: list[tuple[Tier, Statement]]) -> None:
+        """With what depends on the classes."""
+        nuclei = nuclei_of(self.levels[0], self.classes)
         syllabified = any(line.step.data == "syllabify" for line in self.lines("gen"))
-        if self.inventory.stress and not (syllabified or files.sealed or nuclei_of(self.levels[0], self.classes)):
-            inventory = replace(self.inventory, syllabic_segments=True)
-            self.levels = tuple(replace(level, inventory=inventory) for level in self.levels)
+        syllabic = self.inventory.stress and not (syllabified or self.files.sealed or nuclei)
+        vowels = self.classes.get("V", nuclei or SymbolClass(())).texts(self.inventory.segments)
+        inventory = replace(self.inventory, syllabic_segments=syllabic, vowels=vowels)
+        borne = (with_bearers(tier, s, self._members(s, s.parts[2].children), inventory) for tier, s in tiers)
+        self.inventory = replace(inventory, tiers=tuple(borne))
+        for at, (tier, statement) in enumerate(tiers):
+            if any({*tier.values} & {*other.values} or tier.kind == other.kind != "feature" for other, _ in tiers[:at]):
+                raise statement.line.error("There is a tier for these already. Give it all its values in one line.")
+            spellings = (
+                shape.spelling
+                for own in self.inventory.tiers[at].shapes.values()
+                for shape in own.values()
+                if shape.roles
+            )
+            if clash := next((text for text in spellings if text in self.inventory.segments), None):
+                raise statement.line.error(
+                    f"'{clash}' is declared as a segment, but this tier makes it. Declare the bare one."
+                )
+        if not self.base:
+            self.levels = tuple(replace(level, inventory=self.inventory) for level in self.levels)
+        for statement in self.all("morphemes"):
+            for token in tokens_in(statement.parts[1]):
+                try:
+                    symbols = list(self.inventory.split(token))
+                except DataError as error:
+                    raise statement.line.error(error.message, token) from None
+                if {*symbols} & {MORPHEME_BREAK, WORD_BREAK}:
+                    raise statement.line.error("Morphs are listed one by one, without their boundaries.", token)
+
+    def _scale(self, statement: Statement) -> Scale:
+        steps = {
+            ",".join(map(text_of, tokens_in(step))): self._members(statement, step.children)
+            for step in statement.parts[1:]
+        }
+        for (_, higher), (name, lower) in combinations(steps.items(), 2):
+            if not (higher.roles or lower.roles) and (both := (higher & lower).texts()):
+                raise statement.line.error(f"'{both[0]}' is on two steps of this scale, the second of which is {name}.")
+        return steps
 
     def all(self, *kinds: str) -> list[Statement]:
         return [statement for statement in self.statements if statement.kind in kinds]
@@ -63,15 +114,19 @@ class Loader:
 
     def spec(self) -> Spec:
         levels = self.levels
+        constraints = tuple(self._constraints())
+        kept = {id(constraint) for constraint in constraints}
+        hierarchies = ([constraint for constraint in own if id(constraint) in kept] for own in self.hierarchies)
+        fixed = tuple(Order(tuple((c.name,) for c in own), own[0].place) for own in hierarchies if own)
         spec = Spec(
             PurePath(self.file.removeprefix(BUNDLED)).stem,
             levels,
-            tuple(self._constraints()),
+            constraints,
             attributes={str(s.parts[0]): tuple(map(str, s.parts[1:])) for s in self.all("attribute")},
             inputs=tuple(examples.read_inputs(self.lines("inputs"), levels[0])),
             restore=next((int(s.parts[0]) for s in reversed(self.all("restore"))), None),
             ranks=tuple(order_of(s.parts[0], s.line.place) for s in self.all("rank")),
-            fixed=tuple(order_of(s.parts[0], s.line.place) for s in self.all("fix")),
+            fixed=fixed + tuple(order_of(s.parts[0], s.line.place) for s in self.all("fix")),
             strata=next((order_of(s.parts[0], s.line.place) for s in reversed(self.all("strata"))), None),
             starts=tuple(a for s in self.all("start_at", "start_from") for a in self._assignments(s)),
             plasticities=tuple(a for s in self.all("plasticity", "freeze") for a in self._assignments(s)),
@@ -124,7 +179,8 @@ class Loader:
             level = self._mapping(first, second, statement.line) if second else level
             for line in statement.body:
                 above, below = (Scope(self.levels[max(i, 0)], self.classes, line) for i in (level - 1, level))
-                new = list(read_constraints(above, below, level, bool(second) if first else None))
+                new, is_hierarchy = read_constraints(above, below, level, bool(second) if first else None, self.scales)
+                self.hierarchies += [new] if is_hierarchy else []
                 if not first:
                     self.homeless.update(constraint for constraint in new if constraint.test is None)
                 found += new

@@ -14,16 +14,19 @@ from lark import Token, Tree
 
 from graphot.model import limits
 from graphot.model.errors import LimitError, suggestion
-from graphot.model.levels import Level, longest_match
+from graphot.model.inventory import longest_match
+from graphot.model.levels import Level
 from graphot.model.symbols import (
+    AFFIX_ROLES,
     ANY_SEGMENT,
     BRACKET_ROLES,
     EDGE,
     EMPTY,
+    END_ROLES,
     FOOT_ROLES,
     MORPHEME_ROLES,
+    POSITIONS,
     STRESS_ROLES,
-    SYLLABLE_ROLES,
     Chain,
     Either,
     Kind,
@@ -33,13 +36,15 @@ from graphot.model.symbols import (
 )
 from graphot.rules.lines import Line, text_of
 
-ROLES = (*SYLLABLE_ROLES, *FOOT_ROLES, *STRESS_ROLES, *MORPHEME_ROLES)
+ROLES = (*POSITIONS, *END_ROLES, *FOOT_ROLES, *STRESS_ROLES, *MORPHEME_ROLES)
 BUILT_IN = {
     "segment": ANY_SEGMENT,
+    "phrase-edge": SymbolClass.of(EDGE.text),
     "unstressed": SymbolClass((Kind(lacking=("stressed",)),)),
     **{role: SymbolClass((Kind(having=(role,)),)) for role in ROLES},
     **{role: SymbolClass((Kind(("(", ")"), (role,)),)) for role in BRACKET_ROLES},
 }
+CATEGORIES = ("phrase", "word", "syllable", "morpheme")
 _MINUS = "-−–"
 _SIGN = re.compile("[-−–+]|[-−–]?[αβγδ]")
 _VALUE = re.compile(r"([-−–]?)([αβγδ])(.+)|([-+0−–])(.+)|(.+)=(.+)")
@@ -119,16 +124,19 @@ class Scope:
     def features_in(self, names: Any, where: Any) -> tuple[SymbolClass, tuple[str, ...]]:
         """The segments and features that `voice, place in C` speaks of. A class in their place means all features."""
         tokens = names.children if names else []
-        if len(tokens) == 1 and tokens[0] in self.classes and tokens[0] not in self.level.inventory.features:
+        known = {*self.level.inventory.features, *(tier.name for tier in self.level.inventory.tiers)}
+        if len(tokens) == 1 and tokens[0] in self.classes and tokens[0] not in known:
             return self.within(tokens[0], where), ()
-        for token in tokens:
+        for token in (token for token in tokens if token not in known):
             self.feature(token, token)
         return self.one(where), tuple(dict.fromkeys(map(str, tokens)))
 
     def _word(self, token: Token) -> Iterator[SymbolClass]:
-        text, spellings = text_of(token), self.level.inventory.spellings
+        text, spellings = text_of(token), self.level.inventory.literals
         classes = {} if token.type == "QUOTED" else self.classes
-        if text in classes:
+        if text in classes and (
+            self.level.kind == "segments" or text not in AFFIX_ROLES or classes[text] != BUILT_IN[text]
+        ):
             yield classes[text]
         elif self.level.kind != "segments":
             yield from () if text == EMPTY else (_literal(self.level.canonical(text) if text not in "+#" else text),)
@@ -144,6 +152,8 @@ class Scope:
                     yield _literal(*spellings[piece])
                 elif piece not in (EMPTY, "Ø", "0", " "):
                     hint = " Put a space before the colon." if piece == ":" else suggestion(text, self.classes)
+                    if text in CATEGORIES:
+                        hint = " It is a category, for 'align' and 'anchor'. A pattern has the boundaries + # and ."
                     what = f"'{text}' is" if piece == text else f"'{text}' is not a class, and '{piece}' is"
                     raise self.line.error(f"{what} not a known segment or class.{hint}", token)
 
@@ -192,11 +202,11 @@ class Scope:
         if found := self.values(token):
             values = self.level.inventory.features[found[0]]
             return SymbolClass.of(*(segment for segment in segments if values.get(segment) in found[1]))
-        if token[0] in _MINUS and token[1:] in ROLES:
-            return SymbolClass((Kind(lacking=(token[1:],)),))
         if token[0] in _MINUS and token[1:] in self.classes:
             excluded = self.classes[token[1:]]
-            if excluded.mentions(ROLES):
+            if excluded.roles and excluded == SymbolClass.having(*(r for kind in excluded.kinds for r in kind.having)):
+                return SymbolClass((Kind(lacking=tuple(sorted(excluded.roles))),))
+            if excluded.roles:
                 raise self.line.error("A minus sign goes before a role, or before a class that has no roles.", token)
             members = excluded.texts(segments)
             return SymbolClass.of(*(segment for segment in segments if segment not in members))

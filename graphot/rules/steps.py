@@ -5,8 +5,12 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from lark import Token
+
+from graphot.gen.operators.copying import Copy
 from graphot.gen.operators.editing import Edit, Erase
 from graphot.gen.operators.listing import ListedMappings
+from graphot.gen.operators.morphemes import MoveAffix
 from graphot.gen.operators.morphology import Agree, Linearize, LookUp
 from graphot.gen.operators.prosody import Foot, Syllabify
 from graphot.gen.operators.rewriting import Rewrite
@@ -14,10 +18,21 @@ from graphot.model import limits
 from graphot.model.errors import DataError, LimitError, RuleError, suggestion
 from graphot.model.levels import Level
 from graphot.model.steps import Marks, Step
-from graphot.model.symbols import ANY_SEGMENT, BOUNDARIES, Chain, Maybe, Pattern, Symbol, SymbolClass, classes_in
+from graphot.model.symbols import (
+    ANY_SEGMENT,
+    BOUNDARIES,
+    Chain,
+    Maybe,
+    Pattern,
+    Symbol,
+    SymbolClass,
+    classes_in,
+    is_of_morphemes,
+)
 from graphot.rules.changes import read_rules
 from graphot.rules.lines import Line, text_of, tokens_in
-from graphot.rules.patterns import Scope
+from graphot.rules.patterns import ROLES, Scope
+from graphot.rules.tiers import tier_step
 
 _NUMBER_FIRST = re.compile(r"[-+−]?(?:[.,]?\d[\d.,/]*(?:[eE][-+]?\d+)?|[¼½¾⅓⅔])\s*[x×*]?\s+\S")
 _ERASABLE = (*BOUNDARIES, "secondary", "stressed")
@@ -40,13 +55,20 @@ def reads(kind: str) -> Callable[[Reader], Reader]:
 
 
 def read_steps(lines: Sequence[Line], above: Level, below: Level, classes: dict[str, SymbolClass]) -> tuple[Step, ...]:
-    """Neighbouring lines of one kind make one step, unless `then` parts them. Only the first reads the upper level."""
+    """Neighbouring lines of one kind make one step, unless `then` parts them. Only the first reads the upper level.
+
+    Those that have their own turn make one step of each kind, wherever they stand.
+    """
     steps: list[Step] = []
+    apart: list[Step] = []
     joinable, changes = False, 0
     for line in lines:
         first = not steps or (joinable and len(steps) == 1 and isinstance(steps[0], Rewrite))
         scopes = Scope(above if first else below, classes, line), Scope(below, classes, line)
         step = READERS[line.step.data](line.step.children, Sides(line, *scopes, above))
+        if step and step.has_own_turn:
+            apart = [known.joined(step) or known for known in apart] + [step][any(k.joined(step) for k in apart) :]
+            continue
         if step and (changes := changes + step.size) > (most := 2 * limits.RULE_EXPANSIONS):
             raise LimitError(f"The rules of this sub-GEN stand for more than {most:,} changes.", line.place)
         if step and joinable and (joined := steps[-1].joined(step)):
@@ -59,7 +81,11 @@ def read_steps(lines: Sequence[Line], above: Level, below: Level, classes: dict[
     for step in steps:
         if isinstance(step, Rewrite) and not (step.rules or step.deduced):
             raise Line(step.place.text, step.place).error("Rules should follow this line.")
-    return tuple(steps)
+    cut = max((at + 1 for at, step in enumerate(steps) if step.rewrites_whole), default=0)
+    for step in apart:
+        if step.reads_forms and (cut or above.kind != "segments"):
+            raise RuleError("This needs the morphemes of a level of segments. Put it in the next sub-GEN.", step.place)
+    return *steps[:cut], *apart, *steps[cut:]
 
 
 def read_marks(tree: Any, line: Line) -> Marks:
@@ -112,24 +138,83 @@ reads("agree")(lambda parts, sides: Agree(sides.line.place, null=not parts[0]))
 reads("linearize")(lambda parts, sides: Linearize(sides.line.place))
 reads("look_up")(lambda parts, sides: LookUp(sides.line.place))
 reads("then")(lambda parts, sides: None)
-reads("change")(lambda parts, sides: Edit(sides.line.place, changes=(_free(sides).features_in(*parts[1:]),)))
-reads("delete")(lambda parts, sides: Edit(sides.line.place, delete=_chosen(parts[1], sides)))
 reads("swap")(lambda parts, sides: Edit(sides.line.place, swap=_chosen(parts[1], sides)))
+reads("split")(lambda parts, sides: Edit(sides.line.place, split=_chosen(parts[1], sides)))
+
+
+@reads("change")
+def _change(parts: list[Any], sides: Sides) -> Step:
+    scope, features = _free(sides).features_in(*parts[1:])
+    if tier := next((tier for tier in sides.writes.level.inventory.tiers if tier.name in features), None):
+        raise sides.line.error(
+            f"The tier {tier.name} changes by 'may spread', 'link', 'unlink', 'insert' and 'delete'."
+        )
+    return Edit(sides.line.place, changes=((scope, features),))
+
+
+@reads("delete")
+def _delete(parts: list[Any], sides: Sides) -> Step:
+    return _on_tier(parts[1], sides, "delete") or Edit(sides.line.place, delete=_chosen(parts[1], sides))
+
+
+@reads("fuse")
+def _fuse(parts: list[Any], sides: Sides) -> Step:
+    return _on_tier(parts[1], sides, "fuse") or Edit(sides.line.place, fuse=_chosen(parts[1], sides))
 
 
 @reads("insert")
 def _insert(parts: list[Any], sides: Sides) -> Step:
-    texts = _chosen(parts[1], sides).texts(sides.writes.level.inventory.segments)
+    if step := _on_tier(parts[1], sides, "insert"):
+        if parts[2]:
+            raise sides.line.error("One autosegment may be inserted for each bearer, so this takes no bound.", parts[2])
+        return step
+    chosen = _chosen(parts[1], sides)
+    if chosen.roles - {*ROLES}:
+        raise sides.line.error("A segment is inserted bare. 'may insert' on a tier gives it autosegments.", parts[1])
     if not 1 <= (bound := int(parts[2] or 1)) <= limits.INSERTIONS:
         raise sides.line.error(f"The bound is from 1 to {limits.INSERTIONS} segments in each gap.", parts[2])
-    return Edit(sides.line.place, insert=texts, per_gap=bound)
+    return Edit(sides.line.place, insert=chosen.texts(sides.writes.level.inventory.segments), per_gap=bound)
+
+
+def _on_tier(tree: Any, sides: Sides, change: str) -> Step | None:
+    """A bundle here is a class of segments, even if it names a value that is on a tier."""
+    bare = tree and all(isinstance(part, Token) for part in tree.children)
+    return tier_step(tree, _free(sides), change) if bare else None
+
+
+@reads("associate")
+def _associate(parts: list[Any], sides: Sides) -> Step:
+    _, verb, what, direction = parts
+    if direction and verb != "spread":
+        raise sides.line.error("Only spreading has a direction.", direction)
+    ways = [way for way in ("leftwards", "rightwards") if way.startswith(direction or "")]
+    if not (step := tier_step(what, _free(sides), *(ways if verb == "spread" else [str(verb)]))):
+        message = f"'{verb}' takes a tier or its autosegments, as a line such as 'tier tone = H L on V' declares them."
+        raise sides.line.error(message, what)
+    return step
+
+
+@reads("move")
+def _move(parts: list[Any], sides: Sides) -> Step:
+    if not is_of_morphemes(scope := _chosen(parts[1], sides)):
+        message = "'move' takes a class of morphemes, such as prefix or one that a 'morphemes' line lists."
+        raise sides.line.error(message, parts[1])
+    return MoveAffix(sides.line.place, scope)
+
+
+@reads("copy")
+def _copy(parts: list[Any], sides: Sides) -> Step:
+    if clash := next((name for name in parts[0].children if name in sides.writes.level.inventory.spellings), None):
+        raise sides.line.error(f"'{clash}' is a segment. Name the reduplicant otherwise, as in 'copy RED'.", clash)
+    return Copy(sides.line.place)
 
 
 def _free(sides: Sides) -> Scope:
     """The scope of a free change, once it is seen to be one."""
     line, (mood, *words) = sides.line, tokens_in(sides.line.step)
     if mood == "must" or {sides.reads.level.kind, sides.writes.level.kind} != {"segments"}:
-        raise line.error(f"'{line.step.data}' is a free choice among segments: it takes 'may', on a level of segments.")
+        verb = line.code.split()[1]
+        raise line.error(f"'{verb}' is a free choice among segments: it takes 'may', on a level of segments.")
     if colon := next((word for word in words if word.startswith(":")), None):
         raise line.error("Free changes take no marks here: constraints such as 'Max : max' count them.", colon)
     return sides.writes
@@ -167,7 +252,7 @@ def _syllabify(parts: list[Any], sides: Sides) -> Step:
 
     def prolongs(item: Pattern) -> bool:
         texts = {text for found in classes_in(item) for text in found.texts(segments)}
-        return isinstance(item, Maybe) and texts <= {*nucleus.texts(segments)}
+        return isinstance(item, Maybe) and texts <= {*nucleus.texts(segments)} < {*segments}
 
     offglides = tuple(takewhile(prolongs, items[at + 1 :]))
     onset, coda = Chain(tuple(items[:at])), Chain(tuple(items[at + 1 + len(offglides) :]))

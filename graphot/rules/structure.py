@@ -47,7 +47,7 @@ def with_structure(spec: Spec, files: Files) -> Spec:
         files.refuse(RuleError(f"This can never apply: {problem}.", place))
     for gen in spec.gens:
         _check_nuclei(gen, files)
-    if not _shows(spec, "12"):
+    if not _shows(spec, "12ˈˌ"):
         for place, problem in _problems(spec, _surroundings(spec, typed_stress=False)):
             files.note(f"This applies only to forms that are typed with their stress. In others, {problem}.", place)
     return spec
@@ -97,8 +97,10 @@ def _wanting_syllables(step: Step | None, constraints: list[tuple[Constraint, Te
         return step.place
     wanted = list(step.patterns()) if step else []
     for constraint, test in constraints:
-        if constraint.place and ((step.corresponds and not test.looks_ahead) if step else test.looks_ahead):
-            wanted += [(pattern, constraint.place) for pattern in test.patterns()]
+        early = test.early_patterns()
+        late = [pattern for pattern in test.patterns() if not any(pattern is other for other in early)]
+        if constraint.place and (step is None or step.corresponds):
+            wanted += [(pattern, constraint.place) for pattern in (early if step else late)]
     return next((place for pattern, place in wanted if mentions([pattern], SYLLABLE_ROLES)), None)
 
 
@@ -129,7 +131,7 @@ def _check_nuclei(gen: Sequence[Step], files: Files) -> None:
     """Typed dots stay where they are, so they cannot follow a nucleus that comes or goes."""
     for edit, reading in combinations(gen, 2):
         if isinstance(edit, Edit) and isinstance(reading, ReadSyllables):
-            needs = f"Line {reading.place.line} needs syllables, and nothing builds them anew after this step"
+            needs = f"Nothing after this step builds anew the syllables that {reading.place.brief} needs"
             if any(Symbol(text) in reading.nucleus for text in edit.insert):
                 files.refuse(RuleError(f"{needs}, so a new nucleus has none. Add 'syllabify'.", edit.place))
             elif any(Symbol(text) in edit.delete for text in reading.nucleus.texts()):
@@ -142,7 +144,7 @@ def _unsyllabified(listing: Step, following: Sequence[Step], level: Level) -> It
             shape = "".join(s.text if s.is_boundary else "V" if s in step.nucleus else "C" for s in level.read(output))
             syllables = re.sub("[^CV.#]", "", shape).split(".") if "C" in shape or "V" in shape else []
             if not all("V" in syllable and not re.search("VC+V", syllable) for syllable in syllables):
-                yield place, f"line {step.place.line} needs syllables, and '{output}' does not show them with dots"
+                yield place, f"{step.place.brief} needs syllables, and '{output}' does not show them with dots"
 
 
 def _shows(spec: Spec, signs: str) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
+from graphot.gen.constraints.automata import Automaton
 from graphot.gen.operators.listing import Transduce
 from graphot.lexicon.settling import settled
 from graphot.model.data import Datum
@@ -16,6 +17,7 @@ from graphot.model.files import Files, Reading
 from graphot.model.levels import Level, find_level
 from graphot.model.lexicon import LexiconPlan
 from graphot.model.spec import Spec
+from graphot.rules.automata import with_table
 from graphot.rules.loader import load_spec
 from graphot.store import schema, transducers
 from graphot.store.database import insert, to_json
@@ -39,6 +41,11 @@ def described(source: Source) -> dict[str, str]:
         for level, gen in enumerate(source.written.gens, 1)
         for step in gen
         if isinstance(step, Transduce)
+    ]
+    given += [
+        (c.home.level, {"name": c.name, "classes": [*c.test.classes], "spelled": c.test.spelled, "rows": c.test.rows})
+        for c in source.written.constraints
+        if isinstance(c.test, Automaton)
     ]
     row = {
         "name": source.written.name,
@@ -75,10 +82,13 @@ def read(connection: Connection, number: int, data: tuple[Datum, ...]) -> Source
     entries, induce, evidence = json.loads(row.lexicon_source)
     evidence = tuple(Datum(forms_from(forms)) for forms in evidence)
     plan = replace(spec.lexicon, entries=_tuples(entries), induce=induce, evidence=evidence)
-    gens = list(spec.gens)
-    for level, transducer in json.loads(row.given_gens):
-        gens[level - 1] = (Transduce(Place("the transducer"), transducers.rebuilt(transducer)),)
-    written = replace(spec, name=row.name, data=data, lexicon=plan, gens=tuple(gens))
+    written = replace(spec, name=row.name, data=data, lexicon=plan)
+    for level, given in json.loads(row.given_gens):
+        if "rows" in given:
+            written = with_table(written, level=level, **given)
+        else:
+            gen = (Transduce(Place("the transducer"), transducers.rebuilt(given)),)
+            written = replace(written, gens=(*written.gens[: level - 1], gen, *written.gens[level:]))
     lexicon, attributes = _tuples(json.loads(row.lexicon)), _tuples(json.loads(row.attributes))
     listed = replace(written, lexicon=LexiconPlan(lexicon), attributes=attributes)
     own = (plan.entries, induce) == (spec.lexicon.entries, spec.lexicon.induce)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import graphot
-from graphot.model.constraints import Constraint, Faith, Home
+from graphot.model.constraints import Constraint, Home
 from graphot.model.errors import Place
+from graphot.model.faith import Faith
 from graphot.model.steps import Step
 from graphot.model.symbols import EDGE
 

@@ -149,9 +149,10 @@ def test_the_dash_of_a_context_may_be_long():
     assert [path.forms[-1] for path in grammar.evaluate("tatiti").winners] == ["takiti"]
 
 
-def test_a_form_without_its_boundaries_is_shown_with_them():
-    with pytest.raises(graphot.NoPathError, match=r"as in /CV\.CV/; to hide those"):
-        graphot.parse("level A\nlevel B /_/\nsegments C V\ngen A => B\n  syllabify C V").evaluate("CVCV", "CVCV")
+def test_a_form_with_some_of_its_dots_is_shown_with_all():
+    grammar = graphot.parse("level A\nlevel B /_/\nsegments C V\ngen A => B\n  syllabify C V")
+    with pytest.raises(graphot.NoPathError, match=r"only with other boundaries, as in /CV\.CV\.CV/"):
+        grammar.evaluate("CVCVCV", "CV.CVCV")
 
 
 def test_a_hash_does_not_begin_a_comment():

@@ -62,6 +62,10 @@ class Conjunction(Test):
             if built and other.home.level == constraint.home.level > 0:
                 near.append(other.name)
         for name in (self.first, self.second):
+            if any(own.name == name and own.test and not own.test.can_be_conjoined for own in around.constraints):
+                raise RuleError(
+                    f"'{name}' cannot be conjoined, since its marks belong to no one segment.", constraint.place
+                )
             if not any(matcher(other).fullmatch(name) for other in near):
                 kinds = "a pattern, a faithfulness constraint or an earlier conjunction"
                 message = f"'{name}' is not {kinds} of this level.{suggestion(name, near)}"

@@ -1,4 +1,4 @@
-"""Free changes, deletion, insertion and metathesis, and the other steps that work segment by segment."""
+"""Free changes: deletion, insertion, metathesis, coalescence and splitting. And the erasure of structure."""
 
 from __future__ import annotations
 
@@ -9,20 +9,22 @@ from itertools import chain
 from typing import NamedTuple
 
 from graphot.engine.tags import Tag
+from graphot.gen.correspondence import Way
 from graphot.gen.machine import Machine, Move
+from graphot.gen.pairing import Indices
 from graphot.gen.sub_gen import SubGen
-from graphot.model.errors import Place
-from graphot.model.levels import Inventory
+from graphot.model import limits
+from graphot.model.errors import LimitError, Place
+from graphot.model.inventory import Inventory
 from graphot.model.steps import BEYOND_BOUND, Step, Texts
 from graphot.model.structure import Structure
 from graphot.model.symbols import (
+    BASE,
     BRACKET_ROLES,
     EDGE,
     EMPTY,
     FOOT_ROLES,
     MORPHEME_BREAK,
-    MORPHEME_ROLES,
-    ROOT_SIGN,
     STRESS_ROLES,
     SYLLABLE_BREAK,
     SYLLABLE_ROLES,
@@ -50,7 +52,7 @@ class Gap(NamedTuple):
     inside: bool | None = None
 
     def allows(self, following: Symbol) -> bool:
-        return self.inside is None or self.inside == (_morpheme(following) == self.roles)
+        return self.inside is None or self.inside == (following.morpheme == self.roles)
 
 
 class Swapped(NamedTuple):
@@ -59,13 +61,15 @@ class Swapped(NamedTuple):
     gap: Gap | None = None
 
 
-def _morpheme(symbol: Symbol) -> tuple[str, ...]:
-    return tuple(role for role in symbol.roles if role in MORPHEME_ROLES)
+class Fusing(NamedTuple):
+    """The `first` of two segments that become one has been read."""
+
+    first: Symbol
 
 
 class Editor:
     def __init__(self, step: Edit, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> None:
-        self.step, self.sub_gen, self.guesses = step, sub_gen, sub_gen.guesses(step)
+        self.step, self.sub_gen = step, sub_gen
         self.boundaries = [symbol for symbol in (*alphabet, EDGE) if symbol.is_boundary]
         # Each word has its own edges, and so has each syllable that is to stay as it is.
         resyllabified = any(later.cuts_syllables for later in sub_gen.later(step))
@@ -77,14 +81,55 @@ class Editor:
         for old in segments:
             self.kept[old] = [way for new in _variants(step, sub_gen, old) for way in self.ways(old, new)]
         self.swappable = [symbol for symbol in segments if symbol in step.swap]
+        self.fusible = [symbol for symbol in segments if symbol in step.fuse]
+        if len(self.fusible) ** 2 > limits.RULE_EXPANSIONS:
+            raise LimitError(
+                f"More than {limits.RULE_EXPANSIONS:,} pairs may fuse. Name fewer, or fuse in the first step."
+            )
+        # A reduplicant leaves segments out by itself, and to delete them too would make each candidate twice.
+        deletable = {old for old in segments if old in step.delete and not sub_gen.is_copy(old)}
+        self.others = {
+            old: [*(self.ways(old, None) if old in deletable else ()), *self._pieces(old)] for old in segments
+        }
 
-    def _ways(self, old: Symbol | None, new: Symbol | None) -> list[tuple[Form, list[Tag]]]:
+    def _ways(self, old: Symbol | None, new: Symbol | None) -> list[Way]:
         before, after = (symbol.text if symbol else EMPTY for symbol in (old, new))
-        tags = self.sub_gen.mapping(before, after, (), "edit", self.step.place.line) if before != after else []
-        return [((made,) if made else (), tags + marks) for made, marks in self.sub_gen.pair(old, new, self.guesses)]
+        tags = self._noted(before, after) if before != after else []
+        return [(written, tags + marks) for written, marks in self.sub_gen.pair(old, new)]
 
-    def moves(self, at: Gap | Swapped) -> Iterator[Move]:
-        return self._swapped(at) if isinstance(at, Swapped) else chain(self._inserting(at), self._reading(at))
+    def _noted(self, before: str, after: str) -> list[Tag]:
+        return self.sub_gen.mapping(before, after, (), "edit", self.step.place.line)
+
+    def _pieces(self, old: Symbol) -> Iterator[Way]:
+        for texts in self.sub_gen.below.inventory.fissions(old.text) if old in self.step.split else ():
+            after = Symbol(texts[0], old.roles), Symbol(texts[1], old.without(*STRESS_ROLES).roles)
+            for written, marks in self.sub_gen.correspond((old,), after, Indices(("1",), ("1", "1"))):
+                yield written, self._noted(old.text, "".join(texts)) + marks
+
+    def moves(self, at: Gap | Swapped | Fusing) -> Iterator[Move]:
+        if isinstance(at, Gap):
+            return chain(self._inserting(at), self._reading(at))
+        return self._swapped(at) if isinstance(at, Swapped) else self._fusing(at)
+
+    def _fusing(self, at: Fusing) -> Iterator[Move]:
+        """The one segment stands after any boundary that was between the two, and may change as any other does."""
+        yield from (((symbol,), (symbol,), [], at) for symbol in self.boundaries if symbol not in (WORD_BREAK, EDGE))
+        for second in (symbol for symbol in self.fusible if self._may_fuse(at.first, symbol)):
+            texts = self.sub_gen.below.inventory.fusions(at.first.text, second.text)
+            results = (
+                new for text in texts for new in _variants(self.step, self.sub_gen, Symbol(text, at.first.roles))
+            )
+            for new in dict.fromkeys(results):
+                noted = self._noted(at.first.text + second.text, new.text)
+                for written, marks in self.sub_gen.correspond((at.first, second), (new,), Indices(("1", "2"), ("12",))):
+                    yield (second,), written, noted + marks, self._gap_after(second)
+
+    def _may_fuse(self, *pair: Symbol) -> bool:
+        """To fuse within a reduplicant, or with its base, would be a way to leave a segment out at no cost."""
+        copies = list(map(self.sub_gen.is_copy, pair))
+        return not any(copies) or not all(
+            copy or BASE in symbol.roles for symbol, copy in zip(pair, copies, strict=True)
+        )
 
     def _inserting(self, at: Gap) -> Iterator[Move]:
         beyond = self.sub_gen.note(BEYOND_BOUND, "") if at.room <= self.step.spare else []
@@ -98,9 +143,10 @@ class Editor:
             yield (symbol,), (symbol,), [], Gap(self.step.per_gap if symbol in self.reopening else 0)
         for old in filter(at.allows, self.kept):
             following = self._gap_after(old)
-            for written, tags in chain(self.kept[old], self.ways(old, None) if old in self.step.delete else ()):
+            for written, tags in chain(self.kept[old], self.others[old]):
                 yield (old,), written, tags, following
         yield from (((swap,), (), [], Swapped()) for swap in filter(at.allows, self.swaps))
+        yield from (((old,), (), [], Fusing(old)) for old in filter(at.allows, self.fusible))
 
     def _swapped(self, at: Swapped) -> Iterator[Move]:
         """Swapped segments may change, but neither is deleted and nothing comes between them."""
@@ -111,7 +157,7 @@ class Editor:
             yield from (((old,), written, tags, following) for written, tags in self.kept[old])
 
     def _gap_after(self, symbol: Symbol) -> Gap:
-        return Gap(self.step.per_gap, _morpheme(symbol) if self.step.insert else ())
+        return Gap(self.step.per_gap, symbol.morpheme if self.step.insert else ())
 
 
 def _variants(step: Edit, sub_gen: SubGen, old: Symbol) -> list[Symbol]:
@@ -122,27 +168,6 @@ def _variants(step: Edit, sub_gen: SubGen, old: Symbol) -> list[Symbol]:
     similar = inventory.variants(old.text, free) if free else []
     others = (Symbol(text, old.roles) for text in inventory.segments if text != old.text and (classes or similar))
     return [old, *(new for new in others if new.text in similar or any(new in scope for scope in classes))]
-
-
-def find_roots(sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
-    """A word's root is the morpheme that begins with √, or else its first."""
-
-    def moves(at: str) -> Iterator[Move]:
-        if at == "word":
-            yield (), (), [], "root"
-            if ROOT_SIGN in alphabet:
-                yield (), (), [], "prefix"
-            return
-        if at == "prefix":
-            yield (ROOT_SIGN,), (), [], "root"
-        else:
-            yield from (((edge,), (edge,), [], "word") for edge in (WORD_BREAK, EDGE) if edge in (*alphabet, EDGE))
-        for symbol in alphabet:
-            if symbol not in (ROOT_SIGN, WORD_BREAK):
-                written = symbol if symbol.is_boundary else symbol.given("root" if at == "root" else "affix")
-                yield (symbol,), (written,), [], "suffix" if at == "root" and symbol == MORPHEME_BREAK else at
-
-    return sub_gen.builder.explore("word", moves)
 
 
 @dataclass(frozen=True)
@@ -157,7 +182,7 @@ class Swap(Step):
         def moves(owed: Form) -> Iterator[Move]:
             if not owed:
                 yield from (((symbol,), (symbol,), [], ()) for symbol in (*alphabet, EDGE))
-                yield from (((old,), (Symbol(SWAP, _morpheme(old)),), [], (old,)) for old in swappable)
+                yield from (((old,), (Symbol(SWAP, old.morpheme),), [], (old,)) for old in swappable)
                 return
             first = owed[-1]
             if len(owed) == 1 and MORPHEME_BREAK in alphabet:
@@ -181,15 +206,33 @@ class Edit(Step):
     insert: Texts = ()
     per_gap: int = 1
     swap: SymbolClass = NOTHING
+    fuse: SymbolClass = NOTHING
+    split: SymbolClass = NOTHING
     spare: int = 0
 
-    corresponds = deletes = True
+    corresponds = True
+
+    @property
+    def removes(self) -> bool:
+        return bool(self.delete.kinds or self.fuse.kinds)
+
+    @property
+    def fuses(self) -> bool:
+        return bool(self.fuse.kinds)
+
+    @property
+    def splits(self) -> bool:
+        return bool(self.split.kinds)
+
+    @property
+    def overtakes(self) -> int:
+        return len(self.swap.kinds[:1])
 
     def parts(self) -> tuple[Step, ...]:
         return (Swap(self.place, self.swap), self) if self.swap.kinds else (self,)
 
     def patterns(self) -> list[tuple[Pattern, Place]]:
-        classes = (self.delete, self.swap, *(scope for scope, _ in self.changes))
+        classes = (self.delete, self.swap, self.fuse, self.split, *(scope for scope, _ in self.changes))
         return [(found, self.place) for found in classes if found != NOTHING]
 
     def unchanged(self, inventory: Inventory) -> dict[Place, list[str]]:
@@ -206,7 +249,7 @@ class Edit(Step):
         return {self.place: stuck} if stuck else {}
 
     def leaves(self, before: Structure) -> Structure:
-        return before.given(before.present) if self.changes else before
+        return before.given(before.present) if self.changes or self.fuse.kinds or self.split.kinds else before
 
     def joined(self, other: Step) -> Step | None:
         if not isinstance(other, Edit):
@@ -218,6 +261,8 @@ class Edit(Step):
             tuple(dict.fromkeys(self.insert + other.insert)),
             max((step.per_gap for step in (self, other) if step.insert), default=1),
             SymbolClass.union([self.swap, other.swap]),
+            SymbolClass.union([self.fuse, other.fuse]),
+            SymbolClass.union([self.split, other.split]),
         )
 
     def with_room(self, more: int) -> Step:

@@ -19,7 +19,7 @@ from graphot.model.errors import LimitError, Place, RuleError
 from graphot.model.files import normal
 from graphot.model.levels import Level
 from graphot.model.steps import Marks, Step
-from graphot.model.symbols import EDGE, EMPTY, ROOT_SIGN, WORD_BREAK, Form, Symbol
+from graphot.model.symbols import EDGE, EMPTY, WORD_BREAK, Form, Symbol, is_sign
 
 
 class FstState(NamedTuple):
@@ -69,7 +69,7 @@ class ListedMappings(Step):
         rows = {(*row[:2], frozenset(row[2])): number for number, row in reversed(list(enumerate(self.rows)))}
         for number in sorted(rows.values()):
             before, after, marks, _ = self.rows[number]
-            spellings, node = [symbol.spelling for symbol in sub_gen.above.read(before) if symbol != ROOT_SIGN], 0
+            spellings, node = [symbol.spelling for symbol in sub_gen.above.read(before) if not is_sign(symbol)], 0
             if all(spelling in spelled for spelling in spellings):
                 for spelling in spellings:
                     node = children[node].setdefault(spelling, len(children))

@@ -6,10 +6,10 @@ from itertools import compress
 from typing import NamedTuple
 
 from graphot.engine.tags import Tag
-from graphot.gen.guesses import IN_FOOT, IN_SYLLABLE
 from graphot.gen.machine import Machine, Move
 from graphot.gen.patterns import DEAD, Matcher
 from graphot.gen.sub_gen import SubGen
+from graphot.model.inventory import Inventory
 from graphot.model.steps import ANYWHERE, Step
 from graphot.model.structure import Structure
 from graphot.model.symbols import (
@@ -19,6 +19,7 @@ from graphot.model.symbols import (
     POSITIONS,
     STRESS_ROLES,
     STRESSES,
+    SYLLABIC,
     SYLLABLE_BREAK,
     SYLLABLE_ROLES,
     WORD_BREAK,
@@ -44,16 +45,14 @@ class Margin(NamedTuple):
     empty: bool = False
 
 
-def _placings(segments: Sequence[Symbol]) -> dict[str, list[tuple[Symbol, Symbol]]]:
-    """For each position in a syllable, the segments that may stand there, before and after."""
-    return {
-        position: [
-            (symbol, confirmed.without(*SYLLABLE_ROLES).given(*roles))
-            for symbol in segments
-            if (confirmed := IN_SYLLABLE.confirmed(symbol, roles))
-        ]
-        for position, roles in POSITIONS.items()
-    }
+def _placings(segments: Sequence[Symbol], inventory: Inventory) -> dict[str, list[tuple[Symbol, Symbol]]]:
+    """For each position in a syllable, the segments before and after they are put there."""
+
+    def placed(symbol: Symbol, position: str) -> Symbol:
+        shown = position == "nucleus" and inventory.ipa and inventory.vowels and symbol.text not in inventory.vowels
+        return symbol.without(*SYLLABLE_ROLES, SYLLABIC).given(*POSITIONS[position], *([SYLLABIC] if shown else []))
+
+    return {position: [(symbol, placed(symbol, position)) for symbol in segments] for position in POSITIONS}
 
 
 class Footing(NamedTuple):
@@ -77,16 +76,16 @@ class ReadSyllables(Step):
     @property
     def refusal(self) -> str:
         return (
-            f"line {self.place.line} needs syllables that no step has built yet. "
+            f"{self.place.brief} needs syllables that no step has built yet. "
             "Type them with dots and one nucleus each, or put 'syllabify' first"
         )
 
     def leaves(self, before: Structure) -> Structure:
-        return before.given(["onset", "coda"]).given(["nucleus", "offglide"], self.nucleus.texts())
+        return before.given(SYLLABLE_ROLES).given(["nucleus", "offglide"], self.nucleus.texts())
 
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
         """Between two dots is one nucleus with any other segments, or nothing. Between words, a dot is optional."""
-        placings = _placings([symbol for symbol in alphabet if not symbol.is_boundary])
+        placings = _placings([symbol for symbol in alphabet if not symbol.is_boundary], sub_gen.below.inventory)
         following = {
             "empty": ("onset", "nucleus"),
             "onset": ("onset", "nucleus"),
@@ -106,7 +105,7 @@ class ReadSyllables(Step):
                     )
             for role in following[position]:
                 for symbol, placed in placings[role]:
-                    if (symbol in self.nucleus) == ("nucleus" in placed.roles):
+                    if (symbol in self.nucleus or SYLLABIC in symbol.roles) == ("nucleus" in placed.roles):
                         yield (symbol,), (placed,), [], role
             if position != "onset":
                 yield (EDGE,), (EDGE,), [], None
@@ -132,8 +131,12 @@ class Syllabify(Step):
     cuts_syllables = True
     families = ("onset length", "coda length")
 
+    @property
+    def refusal(self) -> str:
+        return f"no form can be cut into the syllables of line {self.place.line}"
+
     def leaves(self, before: Structure) -> Structure:
-        after = before.without(SYLLABLE_ROLES).given(["."])
+        after = before.given([*SYLLABLE_ROLES, "."])
         parts = {"onset": self.onset, "nucleus": self.nucleus, "offglide": self.offglides, "coda": self.coda}
         for role, pattern in parts.items():
             members = SymbolClass.union(classes_in(pattern))
@@ -145,7 +148,10 @@ class Syllabify(Step):
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
         """Every way to cut a form into syllables that fit the template. A form that has none gets no path."""
         segments = [symbol for symbol in alphabet if not symbol.is_boundary]
-        placings = _placings(segments)
+        placings = _placings(segments, sub_gen.below.inventory)
+        moras = sub_gen.below.inventory.moras
+        moraic = {symbol for symbol in segments if moras and moras.links(symbol).values}
+        placings["onset"] = [pair for pair in placings["onset"] if pair[0] not in moraic]
         parts = {"onset": self.onset, "offglide": self.offglides, "coda": self.coda}
         matchers = {role: Matcher(pattern, segments, self.place) for role, pattern in parts.items()}
         onset = matchers["onset"]
@@ -172,7 +178,9 @@ class Syllabify(Step):
             for symbol, placed in placings[at.role]:
                 if (state := matchers[at.role].after(at.state, symbol)) != DEAD:
                     started = {onset.start} if self.maximal_onsets and at.role == "coda" else set()
-                    rivals = frozenset(onset.after(rival, symbol) for rival in at.rivals | started) - {DEAD}
+                    rivals = frozenset(
+                        onset.after(rival, symbol) for rival in at.rivals | started if symbol not in moraic
+                    ) - {DEAD}
                     yield (symbol,), (placed,), [], Margin(at.role, state, min(at.length + 1, counted[at.role]), rivals)
             if at.state not in matchers[at.role].accepting:
                 return
@@ -192,7 +200,7 @@ class Foot(Step):
     secondary: bool = True
 
     corresponds = True
-    places = IN_FOOT.roles
+    places = (*FOOT_ROLES, *STRESS_ROLES)
 
     def leaves(self, before: Structure) -> Structure:
         stresses = STRESS_ROLES if self.secondary else STRESSES["1"]
@@ -221,9 +229,8 @@ class Foot(Step):
                 roles: tuple[str, ...] = ("unfooted" if at.plan[0] == "unfooted" else "footed",)
                 if not dotted or ("nucleus" in symbol.roles and "offglide" not in symbol.roles):
                     roles += STRESSES.get(at.plan[0], ())
-                if old := IN_FOOT.confirmed(symbol, roles):
-                    for written, marks in sub_gen.correspond((old,), (old.without(*IN_FOOT.roles).given(*roles),)):
-                        yield (symbol,), written, marks, at._replace(phase="inside")
+                for written, marks in sub_gen.pair(symbol, symbol.without(*self.places).given(*roles)):
+                    yield (symbol,), written, marks, at._replace(phase="inside")
 
         def passing(at: Footing, next_word: Footing | None) -> Iterator[Move]:
             for symbol in others:

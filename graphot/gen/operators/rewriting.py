@@ -10,18 +10,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from graphot.engine.tags import Tag
 from graphot.gen.machine import Machine, Move
+from graphot.gen.pairing import Indices, aligned
 from graphot.gen.patterns import DEAD, Matcher
-from graphot.gen.sub_gen import SubGen, aligned
+from graphot.gen.sub_gen import SubGen
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place
-from graphot.model.levels import Inventory
+from graphot.model.inventory import Inventory
 from graphot.model.steps import ANYWHERE, Marks, Step, Texts
 from graphot.model.structure import Structure
 from graphot.model.symbols import (
@@ -54,6 +55,21 @@ class Rule:
     optional: bool = True
     marks: Marks = ()
     stuck: Texts = ()
+    indices: Indices | None = None
+
+    @property
+    def overtakes(self) -> int:
+        """The most segments that pass another."""
+        if self.indices:
+            digits = "".join(self.indices.result)
+            order = [self.indices.focus.index(digit) for digit in digits]
+            return len(self.focus) - 1 if order != sorted(order) else 0
+        segments = (
+            [[t for t in side if t not in BOUNDARIES] for side in (old, new)]
+            for old, results in self.changes.items()
+            for new in results
+        )
+        return int(any(len(old) == 2 and old != new == old[::-1] for old, new in segments))
 
 
 class Promise(NamedTuple):
@@ -76,7 +92,7 @@ class Scan(NamedTuple):
 class Rewriter:
     def __init__(self, step: Rewrite, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> None:
         self.sub_gen, self.rules, self.anchors = sub_gen, step.rules, step.anchors
-        self.alphabet, self.guesses, self.work = (*alphabet, EDGE), sub_gen.guesses(step), 0
+        self.alphabet, self.work = (*alphabet, EDGE), 0
         anchor = (SymbolClass.of(*step.anchors),) if step.anchors else ()
         lefts: dict[Pattern, Matcher] = {}
         rights: dict[Pattern, Matcher] = {}
@@ -92,7 +108,7 @@ class Rewriter:
         self.applications = [self._listed(rule) for rule in self.rules]
         self.lefts_after = cache(self._lefts_after)
         self.twins = list(self._twins())
-        self.copies = {symbol: list(sub_gen.correspond((symbol,), (symbol,), self.guesses)) for symbol in self.alphabet}
+        self.copies = {symbol: sub_gen.pair(symbol, symbol) for symbol in self.alphabet}
 
     def machine(self) -> Machine:
         start = Scan(tuple(left.after(left.start, EDGE) for left in self.lefts))
@@ -110,7 +126,7 @@ class Rewriter:
         for number, (rule, applications) in enumerate(zip(self.rules, self.applications, strict=True)):
             twins = {}
             for before, written, _ in applications:
-                known = makers.setdefault((before, written, frozenset(rule.marks)), [])
+                known = makers.setdefault((before, written, frozenset(rule.marks), rule.indices), [])
                 if earlier := [other for other in known if other != number]:
                     twins[before, written] = earlier
                 known.append(number)
@@ -139,12 +155,14 @@ class Rewriter:
         for before in product(*members):
             for texts in rule.changes.get(tuple(symbol.text for symbol in before), ()):
                 results = [sub_gen.below.inventory.spellings.get(text, Symbol(text)) for text in texts]
-                after = tuple(self._placed(old, new) for old, new in aligned(before, results) if new)
-                if rule.optional and after == before:
+                indices = rule.indices if rule.indices and len(rule.indices.result) == len(texts) else None
+                links = ((olds, new) for olds, new in aligned(before, results, indices) if new is not None)
+                after = tuple(self._placed(before[olds[0]] if olds else None, results[new]) for olds, new in links)
+                if rule.optional and after == before and (not indices or indices.focus == indices.result):
                     continue
                 old, new = (sub_gen.above.spell(before) if before else EMPTY), sub_gen.below.spell(after)
                 tags = sub_gen.mapping(old, new, rule.marks, "rule", rule.place.line)
-                for written, marks in sub_gen.correspond(before, after, self.guesses):
+                for written, marks in sub_gen.correspond(before, after, indices):
                     self._spend(8)
                     yield before, written, tags + marks
 
@@ -253,7 +271,20 @@ class Rewrite(Step):
     anchors: Texts = ()
     deduced: bool = False
 
-    corresponds = deletes = True
+    corresponds = True
+
+    @property
+    def fuses(self) -> bool:
+        return any(digits[1:] for rule in self.rules if rule.indices for digits in rule.indices.result)
+
+    @property
+    def splits(self) -> bool:
+        indices = ("".join(rule.indices.result) for rule in self.rules if rule.indices)
+        return any(len({*digits}) < len(digits) for digits in indices)
+
+    @cached_property
+    def overtakes(self) -> int:
+        return max((rule.overtakes for rule in self.rules), default=0)
 
     def patterns(self) -> list[tuple[Pattern, Place]]:
         lines: dict[Place, list[Pattern]] = {}
@@ -268,6 +299,16 @@ class Rewrite(Step):
 
     def unchanged(self, inventory: Inventory) -> dict[Place, list[str]]:
         return {rule.place: list(rule.stuck) for rule in self.rules if rule.stuck}
+
+    def choices(self) -> list[str]:
+        changes = (
+            (old, new)
+            for rule in self.rules
+            if rule.optional
+            for old, results in rule.changes.items()
+            for new in results
+        )
+        return [*{text for old, new in changes for text in {*old} ^ {*new}}]
 
     def written(self) -> set[str]:
         return {text for rule in self.rules for results in rule.changes.values() for r in results for text in r}
