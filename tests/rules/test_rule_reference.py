@@ -10,7 +10,7 @@ from places import ROOT
 import graphot
 
 DOCS = ROOT / "docs"
-PAGE = (DOCS / "rules.md").read_text("utf-8")
+PAGE = "".join((DOCS / f"{name}.md").read_text("utf-8") for name in ("rules", "correspondence", "morphemes", "tiers"))
 BLOCKS = re.findall(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', PAGE, re.MULTILINE | re.DOTALL)
 EXAMPLES = [text for language, _, text in BLOCKS if language == "ot"]
 
@@ -34,8 +34,8 @@ def keywords(name):
     """The words in a syntax file's quoted strings, and in the terminals that are phrases."""
     syntax = re.sub(r"(?m)^//.*", "", (files("graphot.rules") / name).read_text("utf-8"))
     phrases = re.findall(r'"([a-z][a-z ]*)"', syntax)
-    phrases += re.findall(r"(?m)^(?:FAMILY|SIDE|DOMAIN|_FROM|_IN|_FOR|_AT_MOST|_ON_TIER)\S* /(.*)/$", syntax)
-    return {word for phrase in phrases for word in re.findall(r"(?<!\\)[a-z]{2,}", phrase)}
+    phrases += re.findall(r"(?m)^(?:FAMILY|SIDE|DOMAIN|_[A-Z_]+|LINKING|BETWEEN|STRICT)\b\S* /(.*)/$", syntax)
+    return {word for phrase in phrases for word in re.findall(r"(?<!\\)[a-z]{2,}", re.sub(r"\\[a-z]", " ", phrase))}
 
 
 def test_every_keyword_is_in_a_tested_example():
