@@ -120,3 +120,30 @@ def wide() -> Iterator[Row]:
     file = sparse_tableaus(900, 100, 1_000)
     yield _within("90,000 candidates × 1,000 constraints: `eval`", command("eval", file, "in0"), 10, 1_000)
     yield _within("The same: `learn`", command("learn", file, "--learners", 1), 10, 1_000)
+
+
+COURSE = {
+    "indonesian": "məN+kumpulkan",
+    "campa": "noN+komakota+aa+i",
+    "tagalog": "um+trabasolin",
+    "berber": "tfktstnzdmtl",
+    "nootka": "RED+tʃimsaːtakʷiħsa",
+    "diyari": "RED+ŋandawalkapu",
+    "overapplication": "paN+RED+putulakin",
+    "mende": "felamakpakali+LHL",
+    "shona": "né+bénzíbvunzá",
+    "lengthening": "kasnusmerita",
+    "nasal-spreading": "məŋawajasanu",
+    "japanese": "hantai+ʃin+tate",
+    "truncation": "særəlærikæri{Truncated} ~ |særəlærikæri|",
+}
+
+
+def course() -> Iterator[Row]:
+    """The bundled analyses of a phonology course, each on a synthetic word of twelve segments or more."""
+    command("eval", "nootka", "RED+tʃimsata")  # The search is compiled at its first use.
+    start_up = median(lambda: command("eval", "bon", "good actor").seconds)
+    for name, word in COURSE.items():
+        taken = median(lambda name=name, word=word: command("eval", name, word).seconds) - start_up
+        call = median(lambda name=name, word=word: seconds(lambda: graphot.load(name).evaluate(word).summary()))
+        yield Row(name, f"`eval` {taken:.2f} s; in Python {call:.2f} s", "1 s", taken <= 1)

@@ -19,6 +19,7 @@ PARTS = {
     "analyses": ("targets", ""),
     "tableaus": ("peers", "praat"),
     "words": ("real_size", "data"),
+    "course": ("real_size", ""),
     "lexicons": ("real_size", "praat data"),
     "typologies": ("real_size", "data"),
     "deduced": ("real_size", "data"),
