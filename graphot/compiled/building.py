@@ -6,7 +6,6 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import zip_longest
 
 import numpy as np
@@ -144,8 +143,8 @@ class _DataBuilder:
         return first
 
     def form(self, level: int, form: Form, omitted: Sequence[Symbol] = ()) -> int:
-        spell = partial(self.compiler.legend.spell, level)
-        self.forms.append((*spell(form), *sorted({~letter for letter in spell(omitted)})))
+        spell = self.compiler.legend.spell
+        self.forms.append(spell(level, form) + tuple(sorted({~n for n in spell(level, omitted)}) if omitted else ()))
         return len(self.forms) - 1
 
     def task(self, request: Request, parse: Lattice, number: int, direction: str) -> tuple[int, int, int, bool]:

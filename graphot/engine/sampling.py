@@ -144,25 +144,31 @@ def choose(arcs: np.ndarray, alive: int, work: Workspace, rng: np.ndarray) -> in
 def spells(pack: Pack, lattice: int, path: np.ndarray, length: int, form: np.ndarray) -> bool:
     """Whether a path spells this form. After its letters, that has ~n for each letter n that it leaves out."""
     at, position = pack.extents[lattice], 0
+    if len(form) and form[len(form) - 1] < 0:
+        return _spells_in_part(pack.letters[at.letter :], pack.letter_ends[at.arc :], path[:length], form)
     for step in range(length):
         arc = at.arc + path[step]
         for index in range(signed(pack.letter_ends[arc - 1]) if path[step] else 0, signed(pack.letter_ends[arc])):
-            letter = signed(pack.letters[at.letter + index])
-            if position < len(form) and letter == form[position]:
-                position += 1
-            elif not _leaves_out(form, letter):
+            if position == len(form) or pack.letters[at.letter + index] != form[position]:
                 return False
-    return position == len(form) or form[position] < 0
+            position += 1
+    return position == len(form)
 
 
-@inlined
-def _leaves_out(form: np.ndarray, letter: int) -> bool:
-    last = len(form) - 1
-    while last >= 0 and form[last] < 0:
-        if form[last] == ~letter:
-            return True
-        last -= 1
-    return False
+@routine
+def _spells_in_part(letters: np.ndarray, ends: np.ndarray, path: np.ndarray, form: np.ndarray) -> bool:
+    position = 0
+    for arc in path:
+        for index in range(signed(ends[arc - 1]) if arc else 0, signed(ends[arc])):
+            letter, last = signed(letters[index]), len(form) - 1
+            if letter == form[position]:
+                position += 1
+                continue
+            while last >= 0 and form[last] < 0 and form[last] != ~letter:
+                last -= 1
+            if last < 0 or form[last] >= 0:
+                return False
+    return form[position] < 0
 
 
 @inlined

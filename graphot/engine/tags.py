@@ -64,6 +64,7 @@ class Legend:
         self.constraints: dict[str, int] = {}
         self.letters: dict[str, int] = {}
         self._spellings: dict[tuple[int, ...], int] = {}
+        self._letters_of: dict[bool, dict[Symbol, list[int]]] = {}
         self._numbers: dict[Tag, int] = {}
         self._table, self._recorded, self._spelled = np.empty(0, TAG), 0, Ragged.of([])
         for tag in tags:
@@ -85,11 +86,13 @@ class Legend:
 
     def spell(self, level: int, form: Iterable[Symbol]) -> tuple[int, ...]:
         """The numbers of a form's letters."""
-        texts: list[str] = []
-        for symbol in (symbol for symbol in form if symbol.spelling):
-            apart = level in self.run_together and not symbol.is_boundary
-            texts += _LETTER.findall(symbol.spelling) if apart else [symbol.spelling]
-        return tuple(self.letters.setdefault(text, len(self.letters)) for text in texts)
+        known = self._letters_of.setdefault(level in self.run_together, {})
+        for symbol in (form := tuple(form)):
+            if symbol not in known:
+                apart = level in self.run_together and not symbol.is_boundary
+                texts = _LETTER.findall(symbol.spelling) if apart else filter(None, [symbol.spelling])
+                known[symbol] = [self.letters.setdefault(text, len(self.letters)) for text in texts]
+        return tuple([letter for symbol in form for letter in known[symbol]])
 
     def spellings(self) -> Ragged:
         """The letters of each `spelling` in the table."""
