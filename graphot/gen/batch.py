@@ -85,9 +85,10 @@ class RequestBatch:
     def lattices(self, requests: Sequence[Request]) -> Iterator[Lattice | None]:
         """Whole lattices for requests that have forms on the same levels; None for one that has none, or no room."""
         levels = [level for level, _ in requests[0].given]
+        # A form thins out the paths before they are compared with a base.
         between = [
-            _merged([stage for stage in self._stages if above < stage.level <= level])
-            for above, level in zip(levels, [*levels[1:], self.bottom], strict=True)
+            _merged([stage for stage in self._stages if above < stage.level + stage.chained / 2 <= level])
+            for above, level in zip(levels, [*levels[1:], self.bottom + 1], strict=True)
         ]
         for start in range(0, len(requests), CHUNK):
             chunk, stages, entries = requests[start : start + CHUNK], list[Transducer](), {}

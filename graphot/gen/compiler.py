@@ -20,7 +20,7 @@ MANY_REQUESTS = 100
 
 FEW_ARCS = 1_000
 MANY_ARCS = 5_000
-FEW_PAIRS = 6
+FEW_PAIRS = 5
 
 
 class Compiler(Composer):
@@ -60,7 +60,8 @@ class Compiler(Composer):
         Each pair of segments that a base and its copy have can double the lattice.
         """
         levels = range(request.top + 1, request.bottom + 1)
-        if sum(stage.chained for level in levels for stage in self.cascade.judges(level)) > FEW_PAIRS:
+        judges = [stage for level in levels for stage in self.cascade.judges(level)]
+        if sum(stage.chained and not stage.telling for stage in judges) > FEW_PAIRS:
             return True
         steps = [stage for level in range(request.top, request.bottom) for stage in self.cascade.steps(level + 1)]
         if sum(len(stage.machine or ()) for stage in steps) <= FEW_ARCS:

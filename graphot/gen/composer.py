@@ -128,11 +128,23 @@ class Composer:
         """From the first given form down."""
         given = dict(request.given)
         first, *stops = sorted({*given, request.bottom})
+        if any(stage.chained for level in stops for stage in self.cascade.judges(level)):
+            return self._filtered_first(request)
         machine = self._produced(first, given[first], stops[0] if stops else first, first == request.top)
         for above, level in pairwise([first, *stops]):
             machine = machine if above == first else self._descend(machine, above, level)
             if level in given and machine:
                 machine @= self.spelled(level, given[level], request.shown)
+        return machine
+
+    def _filtered_first(self, request: Request) -> Machine:
+        """Comparing with a base can multiply the arcs many times over, so a given form thins them out before that."""
+        given, (first, text) = dict(request.given), request.given[0]
+        machine = self._produce(first, text, first, first == request.top)
+        for level in range(first + 1, request.bottom + 1):
+            stages = self.cascade.into(level)
+            wanted = [Stage(level, self.spelled(level, given[level], request.shown))] if level in given else []
+            machine = self.through(machine, sorted([*stages, *wanted], key=lambda stage: stage.chained))
         return machine
 
     def _descend(self, start: Machine, top: int, bottom: int) -> Machine:
@@ -223,7 +235,8 @@ class Composer:
         if not (machine and forms and (fitting := forms @ machine.inverse)):
             return self.builder.untagged([])
         start = self.through(fitting.inverse.outputs().saying(top), self.cascade.constraints(top))
-        return self.through(self.through(start, self.cascade.between(top, first)), [Stage(first, heard)])
+        stages = [*self.cascade.between(top, first), Stage(first, heard)]
+        return self.through(start, sorted(stages, key=lambda stage: stage.chained and stage.level == first))
 
     def _ascend(self, machine: Machine, first: int, top: int, forms: Machine) -> Machine:
         for stage in reversed(self.cascade.between(top, first)):

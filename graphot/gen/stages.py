@@ -21,7 +21,8 @@ class Stage(NamedTuple):
 
     One that `judges` only copies forms and marks them, so it can change places with others of that kind. One that is
     `unfinished` writes what only the next, a part of the same step, can read. Those that are `chained` judge only
-    together, and in their order.
+    together and in their order, and are never composed in advance. Those of them that are `telling` give the marks, or
+    narrow down which the others will allow.
     """
 
     level: int
@@ -33,6 +34,7 @@ class Stage(NamedTuple):
     judges: bool = False
     unfinished: bool = False
     chained: bool = False
+    telling: bool = False
 
     def transducer(self, forms: Forms) -> Machine:
         return self.fitted_to(forms) if self.fitted_to else cast(Machine, self.machine)
@@ -68,7 +70,7 @@ def fused(stages: Iterable[Stage], effort: int) -> list[Stage]:
     made: list[Stage] = []
     for stage in stages:
         left, right = made[-1].machine if made else None, stage.machine
-        if left is not None and right is not None:
+        if left is not None and right is not None and not (stage.chained or made[-1].chained):
             simple = made[-1].word_by_word and (stage.word_by_word or right.states <= 2)
             if simple or (not made[-1].word_by_word and left.most_arcs(right) <= effort):
                 with blaming(stage.place):
@@ -80,5 +82,4 @@ def fused(stages: Iterable[Stage], effort: int) -> list[Stage]:
 
 def joined(stages: Sequence[Stage], machine: Machine) -> Stage:
     """The stage whose transducer does the work of these."""
-    judges, chained = all(stage.judges for stage in stages), any(stage.chained for stage in stages)
-    return Stage(stages[-1].level, machine, stages[-1].place, judges=judges, chained=chained)
+    return Stage(stages[-1].level, machine, stages[-1].place, judges=all(stage.judges for stage in stages))

@@ -150,7 +150,7 @@ class Unbuilt:
 
 def _informed(head: Machine, stages: Sequence[Stage], ranking: Ranking) -> tuple[Machine, list[Machine]]:
     """The search foresees only the marks of the head. So that takes in the next constraints that there is room for:
-    first those that hardly enlarge it, and then the highest."""
+    first those that hardly enlarge it, and then the highest, and then the marks of a comparison with a base."""
     heights = {name: height for height, tier in enumerate(reversed(ranking.tiers()), 1) for name in tier}
     judges = [
         (growth(head, stage.transducer(head)), stage)
@@ -167,4 +167,9 @@ def _informed(head: Machine, stages: Sequence[Stage], ranking: Ranking) -> tuple
             size *= factor
         (taken if room else left).append(stage)
     head = reduce(matmul, machines_of(fused(taken, EFFORT)), head)
-    return head, machines_of(fused([*left, *stages[len(judges) :]], EFFORT))
+    rest = list(stages[len(judges) :])
+    chain = list(takewhile(lambda stage: stage.chained, rest))
+    others = rest[len(chain) :]
+    while chain and chain[0].telling and len(head) <= INFORMED:
+        head @= chain.pop(0).transducer(head)
+    return head, machines_of(fused([*chain, *left, *others], EFFORT))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from operator import ne
 from typing import Literal, NamedTuple
 
 from graphot.model.symbols import FLOATING, TRACE, Form, Symbol
@@ -50,9 +51,9 @@ class Tier:
 
     @cached_property
     def sequences(self) -> dict[str, Melody]:
-        """The role for each row of autosegments that a bearer can have."""
+        """The role for each row of autosegments that a bearer can have. Of three, no neighbours are alike."""
         rows = (row for size in range(1, self.most + 1) for row in product(self.values, repeat=size))
-        return {self._sequence(row): row for row in rows}
+        return {self._sequence(row): row for row in rows if len(row) < 3 or all(map(ne, row, row[1:]))}
 
     def _sequence(self, values: Melody) -> str:
         return f"{self.name}:{' '.join(values)}"

@@ -19,6 +19,8 @@ from graphot.gen.operators.edges import FindEdge
 from graphot.gen.scanning import overtaking, scanning
 from graphot.gen.stages import Stage
 from graphot.gen.sub_gen import SubGen
+from graphot.model import limits
+from graphot.model.errors import LimitError
 from graphot.model.faith import Correspondent, Faith, Relation
 from graphot.model.symbols import BASE, EDGE, OTHER_WORD, PASSING, REDUPLICANT, TRACE, Symbol, SymbolClass
 
@@ -58,6 +60,7 @@ class Comparison:
         self.ordered = bool(self.overtaking) and any(test.heeds_order for _, test in self.faith)
         self.kinds: list[Symbol] = []
         self.claims: dict[Symbol, Claim] = {}
+        self.place = next((c.place for c in sub_gen.constraints if self.faith and c.name == self.faith[0][0]), None)
 
     def stages(self, alphabet: Sequence[Symbol]) -> list[Stage]:
         if not self.faith or not any(BASE in s.roles or OTHER_WORD in s.roles for s in alphabet):
@@ -78,8 +81,26 @@ class Comparison:
         machines.append(self.builder.replacer(guessed, self._claiming))
         marking = reduce(matmul, machines)
         checks = [self._check(pair, alphabet) for pair in sorted({claim.pair for claim in self.claims.values()})]
-        place = next(c.place for c in self.sub_gen.constraints if c.name == self.faith[0][0])
-        return [Stage(self.sub_gen.level, machine, place, judges=True, chained=True) for machine in (marking, *checks)]
+        tallies = [self._tally(marking.alphabet())] if self.relation == "reduplicant" else []
+        stage = Stage(self.sub_gen.level, None, self.place, judges=True, chained=True)
+        telling = (stage._replace(machine=machine, telling=True) for machine in (marking, *tallies))
+        return [*telling, *(stage._replace(machine=machine) for machine in checks)]
+
+    def _tally(self, alphabet: Sequence[Symbol]) -> Machine:
+        """Both sides have as many paired segments. The checks would see to that, but this is small enough for a search
+        to look ahead in: it then knows that what a copy leaves out will have to be paid for in the base."""
+        most = len({claim.pair // PER_PLACE for claim in self.claims.values()})
+
+        def kind_of(symbol: Symbol) -> str:
+            claim = self.claims.get(symbol)
+            return claim.side if claim and claim.kind != ALONE and not claim.pair % PER_PLACE else ""
+
+        def moves(lead: int, side: Any) -> Iterator[tuple[tuple[str, ...], list[Tag], int]]:
+            lead += (side == FIRST) - (side == SECOND)
+            if abs(lead) <= (0 if side == EDGE else most):
+                yield (), [], lead
+
+        return self.builder.labeller(0, alphabet, kind_of, moves)
 
     def _side(self, symbol: Symbol) -> str:
         if self.relation == "word":
@@ -131,6 +152,9 @@ class Comparison:
             own[symbol] = numbers.setdefault(view, len(numbers))
             self.kinds += [symbol] if own[symbol] == len(self.kinds) else []
             options.setdefault(_pair(symbol), {})[own[symbol]] = None
+        guesses = sum(len(options.get(_pair(symbol), ())) for symbol in alphabet if SECOND in symbol.roles)
+        if guesses > limits.RULE_EXPANSIONS:
+            raise LimitError(f"A base and its copy can differ in too many ways. {limits.NARROW}", self.place)
         seconds = {_pair(symbol) for symbol in alphabet if SECOND in symbol.roles}
 
         def results(symbol: Symbol) -> Iterator[tuple[tuple[Symbol, ...], list[Tag]]]:

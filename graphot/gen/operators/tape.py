@@ -185,8 +185,10 @@ class TapeAutomaton:
         for values in kind.options:
             if (at.span and values[:1] != (at.span.value,)) or (at.next == "hurried" and not values):
                 continue
-            for placing in self._placings(at, kind, start, values[len(start.spans) :]):
-                yield from self._linked(at, kind, reading, placing, values)
+            if start.placed + len(values) - len(start.spans) - reading.read <= limits.DISPLACED + 1:
+                for placing in self._placings(at, kind, start, values[len(start.spans) :]):
+                    if abs(placing.placed - reading.read) <= limits.DISPLACED:
+                        yield from self._linked(at, kind, reading, placing, values)
 
     def _linked(
         self, at: Tape, kind: Bearer, reading: TapeRead, placing: Placing, values: Melody
