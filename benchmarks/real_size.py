@@ -137,6 +137,11 @@ COURSE = {
     "japanese": "hantai+ʃin+tate",
     "truncation": "særəlærikæri{Truncated} ~ |særəlærikæri|",
 }
+COURSE_LEXICONS = {
+    "tagalog": ("um+{}", "ptkbdgls", "aeiou"),
+    "mende": ("{}+HL", "bdfgklm", "aeiu"),
+    "nootka": ("RED+{}", "tkʔmnsw", "aiu"),
+}
 
 
 def course() -> Iterator[Row]:
@@ -144,6 +149,17 @@ def course() -> Iterator[Row]:
     command("eval", "nootka", "RED+tʃimsata")  # The search is compiled at its first use.
     start_up = median(lambda: command("eval", "bon", "good actor").seconds)
     for name, word in COURSE.items():
-        taken = median(lambda name=name, word=word: command("eval", name, word).seconds) - start_up
+        taken = max(median(lambda name=name, word=word: command("eval", name, word).seconds) - start_up, 0)
         call = median(lambda name=name, word=word: seconds(lambda: graphot.load(name).evaluate(word).summary()))
         yield Row(name, f"`eval` {taken:.2f} s; in Python {call:.2f} s", "1 s", taken <= 1)
+    rng = random.Random(16)
+    for name, (frame, consonants, vowels) in COURSE_LEXICONS.items():
+        grammar, syllables = graphot.load(name), [consonant + vowel for consonant in consonants for vowel in vowels]
+        inputs = sorted({frame.format("".join(rng.choices(syllables, k=rng.randint(2, 4)))) for _ in range(300)})
+        rows = "".join(f"{form},{grammar.evaluate(form).winners[0].forms[-1]}\n" for form in inputs)
+        data = saved(f"{name}.csv", f"input,output\n{rows}")
+        forget_lattices()
+        usage = command(
+            "learn", name, "--data", data, "--learners", 1, "--steps", 2_000, "--jobs", 1, "--db", "course.db"
+        )
+        yield Row(f"{name}: `learn`, {len(inputs)} words", f"{usage.seconds:.1f} s, {usage.megabytes:,.0f} MB")
