@@ -10,8 +10,10 @@ from graphot.engine.product import INPUT, SOURCE, TARGET
 from graphot.engine.tags import Note
 from graphot.gen.cascade import Cascade
 from graphot.gen.machine import Machine, Move
+from graphot.gen.operators.copying import PAIRING
 from graphot.gen.seeds import Seeds, is_closed, searched_inputs, structure_source
 from graphot.gen.stages import Stage, blaming
+from graphot.gen.sub_gen import faith_in
 from graphot.model.data import Request, Shown
 from graphot.model.errors import LimitError, NoPathError
 from graphot.model.spec import Spec
@@ -128,7 +130,7 @@ class Composer:
         """From the first given form down."""
         given = dict(request.given)
         first, *stops = sorted({*given, request.bottom})
-        if any(stage.chained for level in stops for stage in self.cascade.judges(level)):
+        if any(faith_in(self.spec, level, relation) for level in stops for relation in PAIRING):
             return self._filtered_first(request)
         machine = self._produced(first, given[first], stops[0] if stops else first, first == request.top)
         for above, level in pairwise([first, *stops]):

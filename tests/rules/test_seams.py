@@ -224,3 +224,15 @@ def test_a_mistake_is_named(more, steps, constraint, message):
 def test_what_could_never_apply_is_refused(upper, lower, more, message):
     with pytest.raises(graphot.RuleError, match=message):
         graphot.parse(f"{THREE}gen UF => MF\n  {upper}\ngen MF => SF\n  {lower}\n{more}")
+
+
+def test_a_total_copy_of_a_long_base_is_found():
+    evaluation = graphot.load("nootka").evaluate("RED+tʃimsaːtakʷiħsa", rank="Max-IO, Dep-IO, Dep-BR, Max-BR")
+    assert [winner.forms[-1].replace(".", "") for winner in evaluation.winners] == ["tʃimsaːtakʷiħsa+tʃimsaːtakʷiħsa"]
+
+
+def test_a_copy_that_can_differ_in_too_many_ways_is_refused(monkeypatch):
+    grammar = parse(TWO, "copy RED; may change", "Id : ident between base and reduplicant")
+    monkeypatch.setattr("graphot.model.limits.RULE_EXPANSIONS", 40)
+    with pytest.raises(graphot.LimitError, match="can differ in too many ways"):
+        grammar.evaluate("RED+tadi")
