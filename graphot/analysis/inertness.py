@@ -53,9 +53,9 @@ def unviolable(spec: Spec, names: set[str]) -> set[str]:
         if first.states * len(second) + len(first) * second.states > _EFFORT:
             collect(first)
             return second
-        return first @ second if first and second else cascade.copier(())
+        return first @ second if first and second else cascade.builder.copier(())
 
-    machine = cascade.copier(cascade.alphabet(0))
+    machine = cascade.builder.copier(cascade.alphabet(0))
     for level in range(len(spec.levels)):
         for stage in cascade.steps(level) if level else ():
             machine = machine if stage.machine is None else followed(machine, stage.machine)

@@ -87,7 +87,7 @@ class RequestBatch:
         levels = [level for level, _ in requests[0].given]
         # A form thins out the paths before they are compared with a base.
         between = [
-            _merged([stage for stage in self._stages if above < stage.level + stage.chained / 2 <= level])
+            _merged([s for s in self._stages if (above, False) < (s.level, s.chained) <= (level, False)])
             for above, level in zip(levels, [*levels[1:], self.bottom + 1], strict=True)
         ]
         for start in range(0, len(requests), CHUNK):

@@ -14,7 +14,7 @@ from graphot.gen.stages import Stage, blaming, composed, fused, machines_of
 from graphot.gen.sub_gen import SubGen
 from graphot.model.spec import Spec
 from graphot.model.steps import UNSTATED, Step
-from graphot.model.symbols import EDGE, TRACE, Symbol
+from graphot.model.symbols import TRACE, Symbol
 
 FEW_STATES = 12
 
@@ -61,7 +61,7 @@ class Cascade:
                     alphabet = machine.alphabet()
             stages[-1:] = [stage._replace(unfinished=False) for stage in stages[-1:]]
         if not stages:
-            stages.append(Stage(level, self.copier(alphabet)))
+            stages.append(Stage(level, self.builder.copier(alphabet)))
         last = stages[-1]
         assert last.machine is not None
         machine = last.machine
@@ -70,9 +70,6 @@ class Cascade:
             known = {*sub_gen.below.inventory.spellings, *sub_gen.below.inventory.reduplicants}
             machine = machine.writing_only(lambda symbol: symbol.is_boundary or symbol.text in known)
         return [*stages[:-1], last._replace(machine=machine.saying(level))]
-
-    def copier(self, alphabet: Sequence[Symbol]) -> Machine:
-        return self.builder.explore(0, lambda _: [((symbol,), (symbol,), [], 0) for symbol in (*alphabet, EDGE)])
 
     def _judges(self, level: int) -> list[Stage]:
         """A stage for each of the level's own constraints; those that depend on length come after the others."""

@@ -100,7 +100,7 @@ class Composer:
         """Every form on a level that the sub-GENs below `top` can make, from anything that they are for."""
         if self.closed:
             return self._known(level)
-        machine = self.cascade.copier(self.cascade.alphabet(top))
+        machine = self.builder.copier(self.cascade.alphabet(top))
         for stage in (stage for below in range(top + 1, level + 1) for stage in self.cascade.steps(below)):
             machine = (machine @ stage.machine).outputs()  # type: ignore[operator]
         return machine
@@ -111,7 +111,7 @@ class Composer:
         alphabet = self.cascade.alphabet(level)
         if MORPHEME_BREAK in alphabet or not any("affix" in symbol.roles for symbol in alphabet):
             return forms
-        return forms @ self.cascade.copier([symbol for symbol in alphabet if "affix" not in symbol.roles])
+        return forms @ self.builder.copier([symbol for symbol in alphabet if "affix" not in symbol.roles])
 
     def through(self, machine: Machine, stages: Sequence[Stage], budget: float = math.inf) -> Machine:
         for stage in stages:

@@ -160,15 +160,8 @@ class FstBuilder:
         moves: list[Move] = [((symbol,), *result, 0) for symbol in alphabet for result in results(symbol)]
         return self.explore(0, lambda _: [*moves, ((EDGE,), (EDGE,), [], 0)])
 
-    def listing(self, pairs: Iterable[tuple[Form, Form]]) -> Machine:
-        """A tree that maps the first form of each pair to the second."""
-        nodes: dict[tuple[int, int, int], int] = {}
-        for old, new in pairs:
-            node = 0
-            for pair in (*((self.labels[s], 0) for s in old), *((0, self.labels[s]) for s in new)):
-                node = nodes.setdefault((node, *pair), len(nodes) + 2)
-            nodes[node, END, END] = 1
-        return self.untagged([(*arc, child) for arc, child in nodes.items()])
+    def copier(self, alphabet: Sequence[Symbol]) -> Machine:
+        return self.replacer(alphabet, lambda symbol: [((symbol,), [])])
 
     def untagged(self, arcs: Sequence[tuple[int, int, int, int]] | np.ndarray) -> Machine:
         tags = Ragged(np.zeros(len(arcs) + 1, np.int64), np.empty(0, np.int32))
@@ -181,23 +174,33 @@ class FstBuilder:
 
     def acceptor(self, forms: Iterable[Form]) -> Machine:
         """A tree that accepts these forms."""
-        nodes: dict[tuple[int, int], int] = {}
-        for form in forms:
-            node = 0
-            for symbol in form:
-                node = nodes.setdefault((node, self.labels[symbol]), len(nodes) + 2)
-            nodes[node, END] = 1
-        return self.untagged([(node, label, label, child) for (node, label), child in nodes.items()])
+        return self._tree(([(label, label) for label in self._labelled(form)] for form in forms), (END, END))
+
+    def listing(self, pairs: Iterable[tuple[Form, Form]]) -> Machine:
+        """A tree that maps the first form of each pair to the second."""
+        return self._tree((_in_turn(self._labelled(old), self._labelled(new)) for old, new in pairs), (END, END))
 
     def delay(self, forms: Iterable[Form]) -> Machine:
         """Copies these forms, but reads all of one, to its very end, before it writes any of it."""
+        return self._tree((_in_turn([*labels, END], labels) for labels in map(self._labelled, forms)), (0, END))
+
+    def _labelled(self, form: Form) -> list[int]:
+        return [self.labels[symbol] for symbol in form]
+
+    def _tree(self, paths: Iterable[list[tuple[int, int]]], last: tuple[int, int]) -> Machine:
+        """Paths of pairs of labels share their beginnings, and each ends with the `last` pair."""
         nodes: dict[tuple[int, int, int], int] = {}
-        for form in forms:
-            labels, node = [self.labels[symbol] for symbol in form], 0
-            for pair in (*((label, 0) for label in (*labels, END)), *((0, label) for label in labels)):
-                node = nodes.setdefault((node, *pair), len(nodes) + 2)
-            nodes[node, 0, END] = 1
+        for path in paths:
+            node = 0
+            for read, written in path:
+                node = nodes.setdefault((node, read, written), len(nodes) + 2)
+            nodes[node, *last] = 1
         return self.untagged([(*arc, child) for arc, child in nodes.items()])
+
+
+def _in_turn(read: list[int], written: list[int]) -> list[tuple[int, int]]:
+    """The pairs of labels that read all of one form, and then write another."""
+    return [*((label, 0) for label in read), *((0, label) for label in written)]
 
 
 @dataclass(frozen=True, eq=False)

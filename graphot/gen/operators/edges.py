@@ -54,7 +54,7 @@ class Category:
         if self.kind in ("segment", "autosegment"):
             roles = [role + "'" * times for times in range(self.tier.most if self.tier else 1)]
             return builder.replacer(alphabet, lambda s: [((s.given(*roles[: self._edges(s, left)]),), [])])
-        machine = builder.replacer(alphabet, lambda symbol: [((symbol,), [])])
+        machine = builder.copier(alphabet)
         for instance in self.instances(alphabet):
             machine @= instance._between_breaks(builder, machine.alphabet(), left, role)
         return machine
