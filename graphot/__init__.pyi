@@ -20,6 +20,8 @@ from graphot.api.run import categorization as categorization
 from graphot.api.run import draw_categorization as draw_categorization
 from graphot.api.run import locus as locus
 from graphot.api.store import Store as Store
+from graphot.derivation.result import Derivation as Derivation
+from graphot.derivation.result import StepTableaus as StepTableaus
 from graphot.draw.figure import Figure as Figure
 from graphot.draw.trellis import Trellis as Trellis
 from graphot.engine.ranking import Ranking as Ranking
@@ -27,6 +29,7 @@ from graphot.graph.evaluation import Evaluation as Evaluation
 from graphot.graph.paths import Path as Path
 from graphot.graph.tableau import Tableau as Tableau
 from graphot.model.errors import DataError as DataError
+from graphot.model.errors import EndlessError as EndlessError
 from graphot.model.errors import GraphotError as GraphotError
 from graphot.model.errors import LimitError as LimitError
 from graphot.model.errors import NoPathError as NoPathError

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
@@ -63,6 +63,7 @@ class Report:
     `inert`, `pressing` and `unchanged` are warnings, and `notes` those given on reading the files.
     `candidates` is the count of the input with the largest lattice, or of the longest input where lattices are too
     large to keep. Of data with such lattices, so many inputs are `untried` against the insertion bound.
+    `schedule` says how the grammar derives its forms, if it does. A step is then a lattice, and a candidate an arc.
     """
 
     name: str
@@ -81,6 +82,7 @@ class Report:
     unchanged: dict[str, list[str]]
     notes: list[str]
     untried: int
+    schedule: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -97,12 +99,15 @@ class Report:
         'devoicing: UF => SF'
         """
         yield f"{self.name}: {' => '.join(self.levels)}"
+        yield from self.schedule
         yield f"Constraints: {len(self.constraints):,}" + (f" ({some(self.constraints)})" if self.constraints else "")
         if self.constraints:
             faithful = set(self.faithfulness)
             markedness = [name for name in self.constraints if name not in faithful]
             yield f"Markedness: {some(markedness) or 'none'}. Faithfulness: {some(self.faithfulness) or 'none'}."
-        if self.lattices:
+        if self.lattices and self.schedule:
+            yield f"Steps: {self.lattices:,}, with {counted(self.arcs, 'candidate')} in all"
+        elif self.lattices:
             largest = f"; the largest input has {counted(self.candidates, 'candidate')}" if self.candidates else ""
             yield f"Lattices: {self.lattices:,}, with {self.arcs:,} arcs in all{largest}"
         elif self.passed:
@@ -260,15 +265,19 @@ def check(spec: Spec, settings: Settings, notes: Sequence[str]) -> Report:
         _inert(spec, list(homes), inputs.marked, bool(arcs)),
         list(_pressing(producer, [text for text in inputs.sizes if text not in untried])),
         [name for name, home in homes.items() if home.mapping],
-        {
-            str(place): segments
-            for level, gen in zip(spec.levels[1:], spec.gens, strict=False)
-            for step in gen
-            for place, segments in step.unchanged(level.inventory).items()
-        },
+        unchanged_in(spec),
         list(notes),
-        len(untried) if _freer(spec).gens != spec.gens else 0,
+        len(untried) if with_more_room(spec).gens != spec.gens else 0,
     )
+
+
+def unchanged_in(spec: Spec) -> dict[str, list[str]]:
+    return {
+        str(place): segments
+        for level, gen in zip(spec.levels[1:], spec.gens, strict=False)
+        for step in gen
+        for place, segments in step.unchanged(level.inventory).items()
+    }
 
 
 def _compiled(spec: Spec, settings: Settings, failures: list[GraphotError]) -> CompiledData:
@@ -338,16 +347,16 @@ def _marked(path: Path, evaluation: Evaluation) -> str:
     return f"{path} ({some(marks) or 'no marks'})"
 
 
-def _freer(spec: Spec) -> Spec:
+def with_more_room(spec: Spec) -> Spec:
     return replace(spec, gens=tuple(tuple(step.with_room(MORE_PER_GAP) for step in gen) for gen in spec.gens))
 
 
 def _pressing(producer: _Producer, inputs: list[str]) -> Iterator[Pressure]:
     """A winner presses against the bound if the optimal paths change when the bound is raised."""
     spec, levels = producer.spec, producer.spec.levels
-    if _freer(spec).gens == spec.gens:
+    if with_more_room(spec).gens == spec.gens:
         return
-    freer = _Producer(_freer(spec), producer.settings, inputs)
+    freer = _Producer(with_more_room(spec), producer.settings, inputs)
     trials = [(text, "") for text in inputs] + [(e.input, e.rank) for e in spec.expectations if e.input in inputs]
     for text, rank in dict.fromkeys(trials):
         then = freer.evaluate({0: text}, rank)

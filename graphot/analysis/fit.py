@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from itertools import compress
@@ -13,23 +13,21 @@ from itertools import compress
 import numpy as np
 
 from graphot import formats
-from graphot.analysis.maxent import Likelihood, Masses
+from graphot.analysis.maxent import AnyLikelihood, DerivedLikelihood, Likelihood, Masses
 from graphot.analysis.optimum import Optimum, Prior, optimum
 from graphot.analysis.solve.evidence import Evidence
 from graphot.compiled.data import parse_request
 from graphot.compiled.grammar import CompiledGrammar
-from graphot.compiled.ranking import starting_ranking
+from graphot.compiled.ranking import schedule_under, starting_ranking
 from graphot.compiled.trained import ranking_with
-from graphot.engine.deferred import opened
 from graphot.engine.noise import generator
-from graphot.engine.outputs import SAME
 from graphot.engine.ranking import Ranking
-from graphot.learning.distance import Questions, likeliest_answers
+from graphot.learning.distance import Questions
 from graphot.learning.population import cores
 from graphot.learning.results import Learner, Result
 from graphot.learning.run import RunRecord
 from graphot.model import limits
-from graphot.model.data import inputs_of
+from graphot.model.data import Datum, inputs_of
 from graphot.model.errors import SettingsError
 from graphot.model.files import Files
 from graphot.model.selection import check_groups, select
@@ -43,7 +41,6 @@ MOST_RESTARTS = 10_000
 CHEAP_ARCS = 200_000
 RESTART_SPREAD = 5.0
 MOST_WEIGHT = 1e6
-TIE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -82,26 +79,27 @@ def fit(
 ) -> RunRecord:
     limits.check_count("jobs", jobs, limits.JOBS)
     settings = settings.changed(decision="maxent", learners=1, noise=0, held_out=0)
-    evidence = Evidence(grammar.spec, grammar.compiled_data(settings.direction), settings.direction, grammar.data)
-    start = starting_ranking(grammar.written, settings, evidence.homes)
+    grammar = grammar.changed(schedule=schedule_under(grammar.written, settings))
+    compiled = grammar.compiled_data(settings.direction)
+    evidence = None if compiled.derivations else Evidence(grammar.spec, compiled, settings.direction, grammar.data)
+    homes = (evidence or compiled).homes
+    start = starting_ranking(grammar.written, settings, homes)
     own = _own_priors(grammar, priors, variances)
-    selected = {name: pair for target, pair in own.items() for name in select(grammar.written, target, evidence.homes)}
+    selected = {name: pair for target, pair in own.items() for name in select(grammar.written, target, homes)}
     prior, counts = _prior(start, options, selected), np.array([datum.count for datum in grammar.data])
     if counts.max() <= 1 and (counts % 1).any() and math.isfinite(options.sd):
         message = (
             "The counts are proportions, so each input weighs as one token against the prior. Give tokens if known."
         )
         logging.getLogger("graphot").warning(message)
-    folds = _folds(evidence, options.folds, settings.seed)
-    restarts = _restarts(evidence) if options.restarts is None else options.restarts
-    induced = grammar.written.lexicon.induce
-    options, fits = replace(options, restarts=restarts), ((0 if induced else options.folds) + 1) * (restarts + 1)
-    starts = [
-        prior.means,
-        *(prior.means + RESTART_SPREAD * generator(settings.seed, 1).random((restarts, len(prior.means)))),
-    ]
     with ThreadPoolExecutor(jobs or cores()) as pool:
-        likelihood, found = Likelihood(evidence, pool), list[Optimum]()
+        likelihood = Likelihood(evidence, pool) if evidence else DerivedLikelihood(compiled, start)
+        folds, found = _folds(grammar.data, likelihood.inputs, options.folds, settings.seed), list[Optimum]()
+        restarts = _restarts(likelihood) if options.restarts is None else options.restarts
+        induced = grammar.written.lexicon.induce
+        options, fits = replace(options, restarts=restarts), ((0 if induced else options.folds) + 1) * (restarts + 1)
+        spreads = RESTART_SPREAD * generator(settings.seed, 1).random((restarts, len(prior.means)))
+        starts = [prior.means, *(prior.means + spreads)]
 
         def best(counts: np.ndarray) -> Optimum:
             for weights in starts:
@@ -119,14 +117,13 @@ def fit(
                 held[folds == fold] = _apart(grammar, folds == fold, replace(options, folds=0), own, jobs, settings)
             else:
                 held[folds == fold] = likelihood.logs(best(counts * (folds != fold)).weights)[folds == fold]
-        shares, masses = likelihood.shares(fitted.weights)[:, 0], likelihood.masses(fitted.weights)
+        paths, produced = likelihood.outcome(replace(start, values=fitted.weights))
     if not all(each.converged for each in found):
         logging.getLogger("graphot").warning(
             "The fit was still improving after %s iterations. Allow it more with `iterations`.", options.iterations
         )
     free, tokens = int((prior.lows < prior.highs).sum()), float(counts.sum())
-    figures, agenda = _figures(logs, counts), grammar.compiled_data(settings.direction).agenda
-    questions = Questions.of(agenda, counts)
+    figures, questions = _figures(logs, counts), Questions.of(compiled.agenda, counts)
     distance = questions.exact_distance(np.exp(logs)) if questions.vary else figures["error"]
     details: dict[str, object] = {
         **figures,
@@ -143,8 +140,6 @@ def fit(
         "options": asdict(options)
         | {"sd": _finite(options.sd), "priors": {n: [m, _finite(s)] for n, (m, s) in own.items()}},
     }
-    ranking = replace(start, values=fitted.weights)
-    pairs = np.lexsort((-shares, evidence.owners))[evidence.firsts[:-1]]
     learner = Learner(
         1,
         fitted.weights,
@@ -152,24 +147,11 @@ def fit(
         success=(distance if settings.criterion == "distance" else figures["error"]) < settings.success,
         distance=distance,
         held_out_error=_figures(held, counts)["error"] if options.folds else None,
-        paths=evidence.best_parses(ranking, pairs),
-        produced=_produced(evidence, ranking, pairs, logs[:, 0], masses),
+        paths=paths,
+        produced=produced,
     )
     start = replace(start, values=prior.means.clip(prior.lows, prior.highs))
     return RunRecord(grammar, Result("fit", settings.changed(steps=0), start, grammar.data, (), [learner], details))
-
-
-def _produced(
-    evidence: Evidence, ranking: Ranking, pairs: np.ndarray, logs: np.ndarray, masses: np.ndarray
-) -> np.ndarray:
-    """Whether each datum has the likeliest output. No search is needed if it is likelier than all others together, or
-    hardly likelier than one path of another form: weights are not fitted so closely that this is more than a tie."""
-    compiled, right = evidence.compiled, evidence.right(ranking, pairs)
-    attempts = evidence.attempts[pairs, 0]
-    costs = np.array([evidence.winners.profile(attempt) @ ranking.values for attempt in attempts])
-    sure = np.where(right, logs > np.log(0.5) + SAME, logs < -costs - masses[attempts] + TIE)
-    lattices, work = opened(compiled.pack, compiled.deferred)
-    return likeliest_answers(lattices, work, compiled.agenda, ranking, right, set(np.flatnonzero(sure).tolist()))
 
 
 def refit(run: RunRecord) -> RunRecord:
@@ -180,11 +162,11 @@ def refit(run: RunRecord) -> RunRecord:
     return fit(run.grammar, options, priors, False, None, lambda _: None, run.settings)
 
 
-def _restarts(evidence: Evidence) -> int:
+def _restarts(likelihood: AnyLikelihood) -> int:
     """Without hidden structure there is only one maximum."""
-    if evidence.compiled.deferred or len(evidence.compiled.pack.arcs) > CHEAP_ARCS:
+    if likelihood.compiled.deferred or len(likelihood.compiled.pack.arcs) > CHEAP_ARCS:
         return 0
-    return RESTARTS if len(evidence.owners) > len(evidence.data) or (evidence.sizes > 1).any() else 0
+    return RESTARTS if likelihood.is_hidden else 0
 
 
 def _finite(number: float) -> float | None:
@@ -211,6 +193,9 @@ def _apart(
     rest = grammar.using(compress(grammar.data, ~held)).changed(further_inputs=inputs_of(test))
     ranking = fit(rest, options, priors, False, jobs, lambda _: None, settings).ranking()
     compiled = rest.compiled_data(settings.direction, test)
+    if compiled.derivations:
+        whole = ranking_with(rest.written, compiled.homes, ranking, {})
+        return DerivedLikelihood(compiled, whole).logs(whole.values)[len(rest.data) :]
     tasks, lattices = compiled.agenda.table[len(rest.data) :], np.arange(len(compiled.pack.log_counts))
     with ThreadPoolExecutor(jobs or cores()) as pool:
         weights = ranking_with(rest.written, compiled.homes, ranking, {}).values
@@ -246,10 +231,9 @@ def _prior(start: Ranking, options: FitOptions, own: Mapping[str, tuple[float, f
     return Prior(np.where(frozen, start.values, means), sds, lows, np.where(frozen, start.values, np.inf), start.fixed)
 
 
-def _folds(evidence: Evidence, count: int, seed: int) -> np.ndarray:
+def _folds(data: Sequence[Datum], attempts: list[int], count: int, seed: int) -> np.ndarray:
     """The fold of each datum. All data with one input stay together, or the held-out ones would not be new."""
-    attempts = evidence.attempts[evidence.firsts[:-1], 0].tolist()
-    ordered = dict.fromkeys(own for _, own in sorted(zip(map(parse_request, evidence.data), attempts, strict=True)))
+    ordered = dict.fromkeys(own for _, own in sorted(zip(map(parse_request, data), attempts, strict=True)))
     inputs = {attempt: number for number, attempt in enumerate(ordered)}
     numbers = [inputs[attempt] for attempt in attempts]
     if count > len(inputs):

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from concurrent.futures import Executor
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,12 +17,17 @@ from graphot.analysis.solve.evidence import Evidence
 from graphot.compiled.data import CompiledData
 from graphot.engine.deferred import STORED, lattice_for, opened
 from graphot.engine.elimination import CONSTRAINT, DecisionRule, Workspace
+from graphot.engine.outputs import SAME
+from graphot.engine.ranking import Ranking
 from graphot.engine.sampling import expectations
 from graphot.engine.sums import Sums
+from graphot.graph.paths import Path
+from graphot.learning.distance import likeliest_answers, likeliest_derived
 
 PARTS = 16
 ARCS_IN_A_PART = 50_000
 DEFERRED_ARCS = 100
+TIE = 1e-4
 
 
 class Masses:
@@ -82,6 +88,41 @@ class Likelihood:
         self._masses, self._all = Masses(evidence.compiled, pool), evidence.lattices(np.arange(len(evidence.owners)))
         self._last = np.array([math.nan]), np.empty(0)
 
+    @property
+    def compiled(self) -> CompiledData:
+        return self.evidence.compiled
+
+    @property
+    def inputs(self) -> list[int]:
+        """For each datum, a number that it shares with those of its input."""
+        return self.evidence.attempts[self.evidence.firsts[:-1], 0].tolist()
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether some datum has several paths."""
+        return len(self.evidence.owners) > len(self.evidence.data) or bool((self.evidence.sizes > 1).any())
+
+    def outcome(self, ranking: Ranking) -> tuple[list[Path], np.ndarray]:
+        """Each datum's best path, and whether it has the likeliest output.
+
+        No search is needed if it is likelier than all others together, or hardly likelier than one path of another
+        form: weights are not fitted so closely that this is more than a tie.
+        """
+        evidence, compiled, weights = self.evidence, self.compiled, ranking.values
+        logs, masses = self.logs(weights)[:, 0], self.masses(weights)
+        pairs = np.lexsort((-self.shares(weights)[:, 0], evidence.owners))[evidence.firsts[:-1]]
+        paths, right, attempts = (
+            evidence.best_parses(ranking, pairs),
+            evidence.right(ranking, pairs),
+            evidence.attempts[pairs, 0],
+        )
+        costs = np.array([evidence.winners.profile(attempt) @ weights for attempt in attempts])
+        sure = np.where(right, logs > np.log(0.5) + SAME, logs < -costs - masses[attempts] + TIE)
+        lattices, work = opened(compiled.pack, compiled.deferred)
+        return paths, likeliest_answers(
+            lattices, work, compiled.agenda, ranking, right, set(np.flatnonzero(sure).tolist())
+        )
+
     def _logs(self, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log-probability of each datum and direction, and the share that each pair has in it."""
         evidence = self.evidence
@@ -122,3 +163,38 @@ class Likelihood:
         tosses = np.bincount(pack.columns["constraint"], tokens.repeat(np.diff(pack.extents["column"])), self.size)
         marks = np.abs(self._masses(weights, np.flatnonzero(tokens), tokens)[1])
         return marks * np.abs(1 - marks / np.maximum(tosses, 1e-300)) + tosses / 1000
+
+
+class DerivedLikelihood:
+    """The same for data that are derived in steps. A datum's probability is that of all its derivations together."""
+
+    is_hidden = True
+
+    def __init__(self, compiled: CompiledData, start: Ranking) -> None:
+        assert compiled.derivations is not None
+        self.compiled, self._start, (routes, self._path) = compiled, start, compiled.derivations
+        self._routes, self._tasks = routes.apart(compiled.pack), compiled.agenda.table[:, 0].copy()
+        self.inputs: list[int] = self._tasks["first"].tolist()
+
+    def _likelihood(self, weights: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._routes.likelihood(self.compiled.pack, self._tasks, replace(self._start, values=weights), counts)
+
+    def logs(self, weights: np.ndarray) -> np.ndarray:
+        return self._likelihood(weights, np.zeros(len(self._tasks)))[0].clip(max=0)[:, None]
+
+    def __call__(self, weights: np.ndarray, counts: np.ndarray) -> tuple[float, np.ndarray]:
+        """Data that have no derivation are left out."""
+        logs, gradient = self._likelihood(weights, counts)
+        return float(counts @ np.where(np.isfinite(logs), logs, 0)), gradient
+
+    def curvature(self, weights: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return np.full(len(weights), counts.sum() / 4)
+
+    def outcome(self, ranking: Ranking) -> tuple[list[Path], np.ndarray]:
+        pack, routes = self.compiled.pack, self._routes
+        closest = (routes.closest(pack, task["parse"], task["answer"], ranking) for task in self._tasks)
+        paths = [self._path(row, arcs) for row, arcs in enumerate(closest)]
+        return paths, likeliest_derived(pack, routes, self.compiled.agenda, ranking)
+
+
+AnyLikelihood = Likelihood | DerivedLikelihood

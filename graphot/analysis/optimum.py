@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
-from graphot.analysis.maxent import Likelihood
+from graphot.analysis.maxent import AnyLikelihood
 
 MEMORY = 15
 ROUND = 50
@@ -47,7 +47,7 @@ class Optimum(NamedTuple):
 
 
 def optimum(
-    likelihood: Likelihood,
+    likelihood: AnyLikelihood,
     counts: np.ndarray,
     prior: Prior,
     start: np.ndarray,
@@ -59,7 +59,7 @@ def optimum(
     Where the data are costly and the weights few, a sample of the data gives a start and a curvature, from which a few
     passes over all of them are enough.
     """
-    compiled, used = likelihood.evidence.compiled, np.flatnonzero(counts)
+    compiled, used = likelihood.compiled, np.flatnonzero(counts)
     size, costly = max(min(len(used) // 20, MOST_SAMPLED), 4 * len(start)), len(compiled.pack.arcs) > COSTLY_ARCS
     if not (compiled.deferred or costly) or len(used) < 3 * size or not (prior.lows < prior.highs).any():
         return _by_rounds(likelihood, counts, prior, start, iterations, progress)
@@ -74,7 +74,7 @@ def optimum(
     return _by_curvature(likelihood, counts, prior, near.weights, curved, iterations, progress)
 
 
-def _hessian(likelihood: Likelihood, counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _hessian(likelihood: AnyLikelihood, counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Of minus the log-likelihood, from differences of its gradient."""
     rise = likelihood(weights, counts)[1]
     rows = np.array([rise - likelihood(weights + step, counts)[1] for step in NUDGE * np.eye(len(weights))]) / NUDGE
@@ -82,7 +82,7 @@ def _hessian(likelihood: Likelihood, counts: np.ndarray, weights: np.ndarray) ->
 
 
 def _by_curvature(
-    likelihood: Likelihood,
+    likelihood: AnyLikelihood,
     counts: np.ndarray,
     prior: Prior,
     start: np.ndarray,
@@ -122,7 +122,7 @@ def _by_curvature(
 
 
 def _by_rounds(
-    likelihood: Likelihood,
+    likelihood: AnyLikelihood,
     counts: np.ndarray,
     prior: Prior,
     start: np.ndarray,
@@ -162,7 +162,7 @@ def _by_rounds(
 
 
 def _ended(
-    likelihood: Likelihood, counts: np.ndarray, prior: Prior, weights: np.ndarray, done: int, converged: bool
+    likelihood: AnyLikelihood, counts: np.ndarray, prior: Prior, weights: np.ndarray, done: int, converged: bool
 ) -> Optimum:
     for high, low in prior.fixed:
         weights[low] = max(min(weights[low], weights[high]), prior.lows[low])

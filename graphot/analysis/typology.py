@@ -25,6 +25,7 @@ from graphot.engine.winners import Winners, span
 from graphot.graph.form_sets import FormSets
 from graphot.graph.paths import Path, read_paths
 from graphot.model import limits
+from graphot.model.data import Request
 from graphot.model.errors import DataError, LimitError
 from graphot.model.settings import Settings
 from graphot.model.spec import Spec
@@ -38,6 +39,7 @@ SHOWN_FORMS = 3
 MANY_INPUTS = 100
 FEW = 100
 DRAWS_FOR_EACH = 20
+ASK_FOR_SOME = "Ask for some with `limit`."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -227,10 +229,7 @@ def typology(
 ) -> Typology:
     """Languages differ in their outputs or, if `hidden`, in their paths. With a limit, a typology that is too large
     to work out is sampled with random grammars."""
-    limits.check_count("limit", limit)
-    given = typology_inputs(grammar) if given is None else [given] if isinstance(given, str) else given
-    if not (requests := list(dict.fromkeys(map(grammar.request, given)))):
-        raise DataError("A typology needs at least one input.")
+    requests = typology_requests(grammar, given, limit)
     spec, forms = grammar.spec, [request.given[0][1] for request in requests]
     lattices = map(grammar.compiler(*requests).lattice, requests)
     compiled = list(islice(lattices, 3))
@@ -239,7 +238,7 @@ def typology(
             # A trial with a few inputs shows a hopeless case before all the rest are compiled.
             next(_Inputs(spec, settings, compiled).outcomes(0))
         inputs = _Inputs(spec, settings, [*compiled, *lattices])
-        languages = partial(_languages, forms, inputs.space, hidden)
+        languages = partial(languages_of, forms, inputs.space, hidden)
         # For a few languages of a large typology, a sample is much the quicker way.
         found = languages(inputs.sample(4 * limit, settings.seed), limit + 1) if limit and limit <= FEW else []
         if len(found) <= (limit or 0):
@@ -247,8 +246,16 @@ def typology(
         return Typology(forms, found[:limit], len(found[:limit]) == len(found))
     except TooManyError as error:
         if limit is None:
-            raise LimitError(f"{error.message} Ask for some with `limit`.") from None
+            raise LimitError(f"{error.message} {ASK_FOR_SOME}") from None
     return Typology(forms, languages(inputs.sample(DRAWS_FOR_EACH * limit, settings.seed), limit), False)
+
+
+def typology_requests(grammar: CompiledGrammar, given: Iterable[str] | None, limit: int | None) -> list[Request]:
+    limits.check_count("limit", limit)
+    given = typology_inputs(grammar) if given is None else [given] if isinstance(given, str) else given
+    if not (requests := list(dict.fromkeys(map(grammar.request, given)))):
+        raise DataError("A typology needs at least one input.")
+    return requests
 
 
 def typology_inputs(grammar: CompiledGrammar) -> list[str]:
@@ -257,7 +264,7 @@ def typology_inputs(grammar: CompiledGrammar) -> list[str]:
     return forms
 
 
-def _languages(
+def languages_of(
     forms: list[str], space: Space, hidden: bool, analyses: Iterator[Outcome], limit: int | None
 ) -> list[Language]:
     languages: dict[object, Language] = {}

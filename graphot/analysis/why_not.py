@@ -6,11 +6,15 @@ the winner names the constraint, however many candidates there are.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from graphot.compiled.contest import Contest, Rival
+from graphot.compiled.contest import Contest, Rival, final_form
+from graphot.derivation.branching import Branching
+from graphot.derivation.closest import closest
+from graphot.derivation.deriver import Successor
+from graphot.derivation.result import Derivation, step_name
 from graphot.engine.costs import verdict
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.paths import Path
@@ -27,6 +31,7 @@ class WhyNot:
     first of them gives its marks. Where it is impossible, `level` is the one that no sub-GEN could take it to.
     `sub_gen` names the mapping into that level, if the cause lies there. Under MaxEnt, `probability` is that of all
     paths that have the form, and it can lose although no constraint prefers the winner's best path to its own.
+    In a derivation it is lost at a `step`, which may be that of a `stratum`.
     """
 
     outcome: Literal["wins", "ties", "loses", "impossible"]
@@ -37,6 +42,8 @@ class WhyNot:
     level: str | None = None
     sub_gen: str | None = None
     probability: float | None = None
+    step: int | None = None
+    stratum: str | None = None
 
     @property
     def constraint(self) -> str | None:
@@ -60,6 +67,48 @@ def why_not(contest: Contest, loser: Rival) -> WhyNot:
         sub_gen = None if contest.grammar.written.tableaus or not error.level else _mapping(whole.levels, error.level)
         reason, level = f"{name} is not a candidate. {error.message}", whole.levels[error.level].name
         return WhyNot("impossible", reason, whole.contestants(1)[0], level=level, sub_gen=sub_gen)
+
+
+def why_not_derived(derivation: Derivation, loser: Rival) -> WhyNot:
+    """The first step of the form's closest derivation that loses."""
+    branching, winner = derivation.branching, derivation.winners[0]
+    deriver, level = branching.deriver, winner.levels[-1]
+    name = level.bracketed(output := final_form(loser, winner.levels))
+    try:
+        route = closest(branching, output)
+    except NoPathError as error:
+        sub_gen = _mapping(deriver.levels, error.level)
+        return WhyNot(
+            "impossible", f"{name} is not derived. {error.message}", winner, level=level.name, sub_gen=sub_gen
+        )
+    path = deriver.path(derivation.input, route)
+    answer = WhyNot("loses", f"{name} loses at no step, but the winner's derivations add up to more.", winner, path)
+    if path.forms[-1] in derivation.winning:
+        others = [form for form in derivation.winning if level.given_as(form, [output]) != output]
+        reason = f"{name} ties with {some(list(map(level.bracketed, others)))}." if others else f"{name} does win."
+        answer = WhyNot("ties" if others else "wins", reason, winner, path)
+    else:
+        answer = next(_lost_steps(branching, route, answer, name), answer)
+    if not derivation.ranking.maxent:
+        return answer
+    probability = sum(own for form, own in derivation.outputs.items() if level.given_as(form, [output]) == output)
+    caveats = "".join(f" ({caveat})" for caveat in derivation.caveats())
+    return replace(
+        answer, reason=f"{answer.reason}\nIts probability is {probability:.4g}.{caveats}", probability=probability
+    )
+
+
+def _lost_steps(branching: Branching, route: list[Successor], whole: WhyNot, name: str) -> Iterator[WhyNot]:
+    for number, move in enumerate(route, 1):
+        evaluation, own = branching.ranker.evaluation(move.state), branching.deriver.candidate(move)
+        if verdict(own.violations, (best := evaluation.best(1)[0]).violations, evaluation.ranking):
+            source, (form, rival) = own.forms[0], (path.levels[-1].bracketed(path.forms[-1]) for path in (own, best))
+            lost = _losing(form, evaluation, best, own)
+            reason = (
+                f"{name} is lost at {step_name(number, move.state)}, where {source} becomes {rival}.\n{lost.reason}"
+            )
+            stratum = move.state.ranking or None
+            yield replace(lost, reason=reason, winner=whole.winner, path=whole.path, step=number, stratum=stratum)
 
 
 def _compared(name: str, whole: Evaluation, part: Evaluation, forms: Mapping[int, str]) -> WhyNot:

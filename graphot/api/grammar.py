@@ -8,15 +8,16 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from graphot.analysis.why_not import WhyNot, why_not
+from graphot.analysis.why_not import WhyNot, why_not, why_not_derived
 from graphot.api.keywords import methods_refusing_unknown
 from graphot.api.run import Fit, Run
-from graphot.compiled.contest import Contest, Rival
+from graphot.compiled.contest import Contest, Rival, derived_tableaus
 from graphot.compiled.grammar import CompiledGrammar, Span, load_grammar
 from graphot.compiled.sources import Data, LexiconSource, data_sets
 from graphot.compiled.speaker import Speaker
 from graphot.compiled.surveys import surveys_of
 from graphot.compiled.trained import Given
+from graphot.derivation.result import Derivation, StepTableaus
 from graphot.engine.ranking import Ranking
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.survey import Surveys
@@ -85,6 +86,13 @@ def parse(text: str, name: str = "grammar") -> Grammar:
     return Grammar(CompiledGrammar.read(f"<{name}>", Files({f"<{name}>": text.encode()}), name))
 
 
+def _solver(speaker: Speaker) -> Callable[..., Solution]:
+    from graphot.analysis.solve.derivations import solve_derivations
+    from graphot.analysis.solve.solution import solve
+
+    return solve_derivations if speaker.grammar.written.schedule else solve
+
+
 @methods_refusing_unknown
 class Grammar:
     """A grammar with its data, as `load` and `parse` make it. No method changes it.
@@ -92,7 +100,8 @@ class Grammar:
     The methods that evaluate a form share their keywords. The form is on the level `start`, by default the first. The
     span ends at the level `until`, by default at the other end. `to` is a form at that end, and `via` gives forms by
     the name of their level. `ranking` is a learner's ranking, or values for some constraints. `rank`, `strata`,
-    `decision` and `noise` override the `Settings` of the file and of the ranking.
+    `decision` and `noise` override the `Settings` of the file and of the ranking. With `strata="parallel"`, a stratal
+    or serial grammar is evaluated at once.
     """
 
     def __init__(self, compiled: CompiledGrammar) -> None:
@@ -194,19 +203,29 @@ class Grammar:
         True
         """
         from graphot.analysis.check import check
+        from graphot.analysis.serial_check import check_derivations
 
         speaker = Speaker(self.compiled, rank=rank, strata=strata, decision=decision, direction=direction)
+        if speaker.grammar.written.schedule:
+            return check_derivations(speaker, self.compiled.files.notes)
         return check(speaker.grammar.spec, speaker.settings, self.compiled.files.notes)
 
     def gen(
-        self, form: str, *, start: str | None = None, until: str | None = None, sample: int = 10, seed: int = 0
+        self,
+        form: str,
+        *,
+        start: str | None = None,
+        until: str | None = None,
+        sample: int = 10,
+        seed: int = 0,
+        strata: str | None = None,
     ) -> Surveys:
         """For each level that the form leads to, the number of candidates so far and a `sample` of their forms.
 
         >>> [survey.candidates for survey in graphot.load("bon").gen("good actor")]
         [2, 8, 32, 128]
         """
-        return surveys_of(self.compiled, Speaker(self.compiled).with_base(form), Span(None, start, until), sample, seed)
+        return surveys_of(Speaker(self.compiled, strata=strata), form, Span(None, start, until), sample, seed)
 
     def ranking(
         self,
@@ -237,15 +256,15 @@ class Grammar:
         strata: str | None = None,
         decision: str | None = None,
         noise: float | None = None,
-    ) -> Evaluation:
-        """The optimal paths of a form, of a pair or of a trellis.
+    ) -> Evaluation | Derivation:
+        """The optimal paths of a form, of a pair or of a trellis; or a stratal or serial grammar's derivation.
 
         >>> graphot.load("devoicing").evaluate("bid", rank="Ident(voi), Max")
         ☞ |bid| /bid/
         of 6 candidates
         """
         speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise)
-        return speaker.evaluate(form, Span(to, start, until, via))
+        return speaker.outcome(form, Span(to, start, until, via))
 
     def distribution(
         self,
@@ -316,12 +335,12 @@ class Grammar:
         strata: str | None = None,
         decision: str | None = None,
         noise: float | None = None,
-    ) -> Tableau:
+    ) -> Tableau | StepTableaus:
         """The `best` candidates, or the winner and the best path to each of the `candidates`.
 
         A candidate is a form at the far end of the span, `LEVEL=FORM`, or a dict of forms by level name. The best
         path to the `target` gets a tick, and arrows show how a learner who heard it would change. `indices`
-        shows which segments correspond, and the links of each autosegment.
+        shows which segments correspond, and the links of each autosegment. A derivation has a tableau for each step.
 
         >>> graphot.load("devoicing").tableau("bid", ["bid", "bi"])
         |bid|
@@ -335,7 +354,9 @@ class Grammar:
         compiled = self.compiled.changed(indexed=bool(indices))
         speaker = Speaker(compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise)
         layout = {"comparative": comparative, "all_constraints": all_constraints, "indices": indices}
-        return Contest(speaker, form, Span(to, start, until, via)).tableau(candidates, best, target, **layout)
+        if speaker.derives(form, span := Span(to, start, until, via)):
+            return derived_tableaus(speaker, str(form), span, candidates, best, target, **layout)
+        return Contest(speaker, form, span).tableau(candidates, best, target, **layout)
 
     def why_not(
         self,
@@ -358,7 +379,9 @@ class Grammar:
         'Max'
         """
         speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise)
-        return why_not(Contest(speaker, form, Span(to, start, until, via)), loser)
+        if speaker.derives(form, span := Span(to, start, until, via)):
+            return why_not_derived(speaker.derive(form, span._replace(to=None)), loser)
+        return why_not(Contest(speaker, form, span), loser)
 
     def draw_trellis(
         self,
@@ -378,10 +401,12 @@ class Grammar:
 
         >>> graphot.load("bon").draw_trellis("good actor").save("trellis.svg")
         """
-        from graphot.draw.trellis import draw_contest
+        from graphot.draw.trellis import draw_contest, draw_derivation
 
         speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision)
-        return draw_contest(Contest(speaker, form, Span(to, start, until, via)), best)
+        if speaker.derives(form, span := Span(to, start, until, via)):
+            return draw_derivation(speaker.derive(form, span), best)
+        return draw_contest(Contest(speaker, form, span), best)
 
     def draw_elimination(
         self,
@@ -426,10 +451,12 @@ class Grammar:
 
         >>> graphot.load("devoicing").draw_parse("bid", "bi").save("parse.svg")
         """
-        from graphot.draw.trellis import draw_parse
+        from graphot.draw.trellis import draw_derived_parse, draw_parse
 
         speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision)
-        return draw_parse(Contest(speaker, form, Span(to, start, until, via)), target, best)
+        if speaker.derives(form, span := Span(to, start, until, via)):
+            return draw_derived_parse(speaker.derive(form, span), target, best)
+        return draw_parse(Contest(speaker, form, span), target, best)
 
     def draw_tiers(
         self,
@@ -451,7 +478,7 @@ class Grammar:
         from graphot.draw.tiers import draw_tiers
 
         speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision)
-        return draw_tiers(speaker.evaluate(form, Span(to, start, until, via)).winners[0])
+        return draw_tiers(speaker.outcome(form, Span(to, start, until, via)).winners[0])
 
     def draw_transducer(self, level: str, form: str | None = None, *, step: int | None = None) -> Figure:
         """The sub-GEN into a level, or one `step` of it, for the symbols of an input (by default, of the data).
@@ -481,10 +508,8 @@ class Grammar:
         >>> len(graphot.load("bon").solve(all=True))
         6
         """
-        from graphot.analysis.solve.solution import solve
-
         speaker = Speaker(self.compiled, strata=strata, decision=decision, direction=direction)
-        return solve(speaker.grammar, self.data, speaker.settings, all, limit, commonest, seconds)
+        return _solver(speaker)(speaker, self.data, all, limit, commonest, seconds)
 
     def solve_each(
         self,
@@ -505,22 +530,18 @@ class Grammar:
         >>> {name: bool(found) for name, found in graphot.load("devoicing").solve_each(sets).items()}
         {'devoicing': True, 'both': False}
         """
-        from graphot.analysis.solve.solution import solve
-
         sets = data_sets(self.compiled.written, self.compiled.files.reading, data, by)
         speaker = Speaker(
             self.compiled.using(chain(*sets.values())), strata=strata, decision=decision, direction=direction
         )
-        return {
-            name: solve(speaker.grammar, own, speaker.settings, all, limit, commonest, seconds)
-            for name, own in sets.items()
-        }
+        return {name: _solver(speaker)(speaker, own, all, limit, commonest, seconds) for name, own in sets.items()}
 
     def typology(
         self,
         inputs: Iterable[str] | None = None,
         *,
         hidden: bool = False,
+        ties: str = "together",
         limit: int | None = None,
         strata: str | None = None,
         decision: str | None = None,
@@ -528,7 +549,8 @@ class Grammar:
     ) -> Typology:
         """The languages that some ranking or weighting yields for these inputs; by default the grammar's own.
 
-        Languages differ in their outputs or, if `hidden`, anywhere in their paths.
+        Languages differ in their outputs or, if `hidden`, anywhere in their paths. With `ties="apart"`, each of several
+        tied outputs makes a language of its own.
 
         >>> graphot.load("devoicing").typology(["bid"])
         3 languages, for bid
@@ -536,9 +558,12 @@ class Grammar:
         bit
         bid
         """
+        from graphot.analysis.serial_typology import serial_typology
         from graphot.analysis.typology import typology
 
         speaker = Speaker(self.compiled, strata=strata, decision=decision, seed=seed)
+        if speaker.grammar.written.schedule or ties != "together":
+            return serial_typology(speaker, inputs, hidden, limit, ties)
         return typology(speaker.grammar, inputs, hidden, limit, speaker.settings)
 
     def contenders(

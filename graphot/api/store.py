@@ -269,7 +269,7 @@ class Store:
         key = stored.number, stored.record.grammar.levels[0].canonical(form)
         if not (found := self.query("SELECT trellis FROM trellises WHERE run = ? AND input = ?", key).rows):
             raise StoreError(f"Run {stored.number} has no stored trellis of {form}. Store one with save_trellis.")
-        trellis = Trellis(ranking=stored.ranking(learner))
+        trellis = Trellis(ranking=stored.ranking(learner), derivation=bool(stored.record.grammar.written.schedule))
         with self.database.reading() as connection:
             trellises.read(connection, found[0][0], trellis)
         return trellis

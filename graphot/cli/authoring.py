@@ -62,8 +62,10 @@ def features(
 
 @app.command()
 @with_grammar
+@with_settings("strata")
 def gen(
     grammar: Any,
+    settings: dict[str, Any],
     form: FormText,
     start: From = None,
     until: Until = None,
@@ -72,7 +74,7 @@ def gen(
     json: Json = False,
 ) -> None:
     """Show what each sub-GEN makes of a form: the count, then a sample."""
-    surveys = grammar.gen(form, start=start, until=until, sample=sample, seed=seed)
+    surveys = grammar.gen(form, start=start, until=until, sample=sample, seed=seed, **settings)
     if json:
         levels = [found._asdict() | {"level": found.level.name} for found in surveys]
         print_json({"candidates": surveys[-1].candidates, "levels": levels})

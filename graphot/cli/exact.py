@@ -140,6 +140,9 @@ def typology(
         bool, typer.Option("--contenders", help="List each input's candidates that can win, in place of languages.")
     ] = False,
     hidden: Annotated[bool, typer.Option("--hidden", help="Tell languages apart by hidden structure too.")] = False,
+    ties: Annotated[
+        str, typer.Option(metavar="together|apart", help="Tied outputs make one language, or one each.")
+    ] = "together",
     limit: Limit = None,
     json: Json = False,
 ) -> None:
@@ -148,12 +151,12 @@ def typology(
 
     if contenders:
         found = {
-            form: grammar.typology([form], hidden=True, limit=limit, **settings)
+            form: grammar.typology([form], hidden=True, ties=ties, limit=limit, **settings)
             for form in inputs or typology_inputs(grammar.compiled)
         }
         _show_contenders(found, json)
         return
-    languages = grammar.typology(inputs or None, hidden=hidden, limit=limit, **settings)
+    languages = grammar.typology(inputs or None, hidden=hidden, ties=ties, limit=limit, **settings)
     if json:
         listed = [
             {"outputs": language.outputs, "analyses": language.analyses}

@@ -10,7 +10,7 @@ from typing import Any
 from graphot.model.text import aligned_rows
 
 _KEYWORD = re.compile(
-    "`(commonest|corpus|data|decision|iterations|limit|pool|resume|rewards|sd|seconds|sheet|until|variances)`"
+    "`(commonest|corpus|data|decision|iterations|limit|pool|resume|rewards|sd|seconds|sheet|strata|ties|until|variances)`"
 )
 
 
@@ -29,7 +29,8 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def path_json(path: Any, **more: Any) -> dict[str, Any]:
-    return {"forms": path.forms, "violations": path.violations, **more}
+    steps = [{"step": number, **own._asdict()} for number, own in enumerate(path.passes, 1)]
+    return {"forms": path.forms, "violations": path.violations, **({"steps": steps} if steps else {}), **more}
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

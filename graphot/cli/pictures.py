@@ -1,6 +1,6 @@
 """Commands that show and explain: tableaus, why a form lost, and pictures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -56,16 +56,23 @@ def tableau(
 
         refuse_overwriting(asked.grammar.compiled.sources, output)
         made.save(output, format, standalone)
-    if json:
-        rows = [
-            path_json(row, optimal=lost is None, target=row == made.target)
-            | ({"indexed": made.forms_of(row)} if indices else {})
-            | {name: values[number] for name, values in made.figures.items()}
-            for number, (row, lost) in enumerate(zip(made.rows, made.verdicts, strict=True))
-        ]
-        print_json({"candidates": made.candidates, "constraints": made.constraints, "rows": rows})
+    if json and isinstance(made, Sequence):
+        steps = [{"step": own.caption, **_tableau_json(own)} for own in made]
+        print_json({"derivations": list(map(path_json, made.paths)), "tableaus": steps})
+    elif json:
+        print_json(_tableau_json(made))
     elif output is None:
         print(made.render(format or "text", standalone), end="")
+
+
+def _tableau_json(made: Any) -> dict[str, Any]:
+    rows = [
+        path_json(row, optimal=lost is None, target=row == made.target)
+        | ({"indexed": made.forms_of(row)} if made.indices else {})
+        | {name: values[number] for name, values in made.figures.items()}
+        for number, (row, lost) in enumerate(zip(made.rows, made.verdicts, strict=True))
+    ]
+    return {"candidates": made.candidates, "constraints": made.constraints, "rows": rows}
 
 
 @app.command("why-not")

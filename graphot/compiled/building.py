@@ -10,7 +10,17 @@ from itertools import zip_longest
 
 import numpy as np
 
-from graphot.compiled.data import MOST_READINGS, READING, TASK, Agenda, CompiledData, homes_in, parse_request, shown_in
+from graphot.compiled.data import (
+    MOST_READINGS,
+    READING,
+    TASK,
+    Agenda,
+    CompiledData,
+    homes_in,
+    parse_request,
+    require_data,
+    shown_in,
+)
 from graphot.compiled.planning import Need, check_size, defers, sample_of
 from graphot.engine.deferred import STORED, Deferred
 from graphot.engine.lattice import CycleError, Lattice
@@ -39,10 +49,7 @@ def compile_data(
     failures: list[GraphotError] | None = None,
 ) -> CompiledData:
     """The grammar's data and then the test data. A datum without a path is an error, unless `failures` collects it."""
-    if not spec.data:
-        raise DataError(
-            f"The grammar {spec.name} has no data. Name a file of them with `data`. {spec.data_hint}".strip()
-        )
+    require_data(spec)
     data = (*spec.data, *test)
     directions = ("production", "comprehension") if direction == "both" else (direction,)
     shown = shown_in(spec, [datum.forms for datum in data])

@@ -2,22 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from graphot.compiled.derivations import ONLY_DOWNWARDS
 from graphot.compiled.grammar import Span
 from graphot.compiled.speaker import Speaker
+from graphot.derivation.result import StepTableaus
 from graphot.engine.costs import verdict
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.tableau import Tableau
 from graphot.model.errors import NoPathError, SettingsError
-from graphot.model.levels import find_level
+from graphot.model.levels import Level, find_level
 
 if TYPE_CHECKING:
     import networkx as nx
 
 Rival = str | Mapping[str, str]
 """A form at the far end of the span; `LEVEL=FORM`; or forms by level name."""
+
+
+def final_form(rival: Rival, levels: Sequence[Level]) -> str:
+    """A rival of a derivation, which can only be a form on the last of its levels."""
+    given = _forms_of(rival, levels, len(levels) - 1)
+    if given.keys() != {len(levels) - 1}:
+        raise SettingsError(ONLY_DOWNWARDS)
+    return levels[-1].canonical(given[len(levels) - 1])
+
+
+def _forms_of(rival: Rival, levels: Sequence[Level], far_end: int) -> dict[int, str]:
+    if not isinstance(rival, str | Mapping) or not (rival or rival == ""):
+        raise SettingsError(f"A candidate is a form, or a dict of forms by level name, and not {rival!r}.")
+    if not isinstance(rival, str):
+        return {find_level(levels, name): form for name, form in rival.items()}
+    name, equals, form = rival.partition("=")
+    if equals and name.strip().lower() in (level.name.lower() for level in levels):
+        return {find_level(levels, name.strip()): form}
+    return {far_end: rival}
+
+
+def derived_tableaus(
+    speaker: Speaker,
+    form: str,
+    span: Span,
+    rivals: Iterable[Rival],
+    best: int | None,
+    target: Rival | None,
+    **layout: bool,
+) -> StepTableaus:
+    """With a target, they are those of its closest derivation."""
+    request = speaker.grammar.request(form, span)
+    levels = speaker.grammar.levels[request.top : request.bottom + 1]
+    named = [final_form(rival, levels) for rival in ([rivals] if isinstance(rivals, str | Mapping) else rivals)]
+    span = span if target is None else span._replace(to=final_form(target, levels))
+    return speaker.derive(form, span).tableau(best, named=named, **layout)
 
 
 class Contest:
@@ -34,14 +72,7 @@ class Contest:
 
     def _given(self, rival: Rival) -> dict[int, str]:
         levels = self.whole.levels
-        if not isinstance(rival, str | Mapping) or not (rival or rival == ""):
-            raise SettingsError(f"A candidate is a form, or a dict of forms by level name, and not {rival!r}.")
-        if not isinstance(rival, str):
-            return {find_level(levels, name): form for name, form in rival.items()}
-        name, equals, form = rival.partition("=")
-        if equals and name.strip().lower() in (level.name.lower() for level in levels):
-            return {find_level(levels, name.strip()): form}
-        return {self.whole.answer if isinstance(self.form, str) else len(levels) - 1: rival}
+        return _forms_of(rival, levels, self.whole.answer if isinstance(self.form, str) else len(levels) - 1)
 
     def name(self, rival: Rival) -> str:
         levels = self.whole.levels

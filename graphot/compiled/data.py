@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,12 +12,14 @@ from graphot.engine.deferred import Deferred
 from graphot.engine.lattice import Lattice
 from graphot.engine.packing import Pack
 from graphot.engine.ragged import Ragged, offsets
+from graphot.engine.routes import Routes
 from graphot.engine.tags import Legend, Mark
+from graphot.graph.paths import Path
 from graphot.model.bases import with_base
 from graphot.model.constraints import Home
 from graphot.model.data import Datum, Request, Shown
 from graphot.model.errors import DataError, GraphotError
-from graphot.model.selection import declared
+from graphot.model.selection import declared, in_strata
 from graphot.model.spec import Spec
 
 MOST_READINGS = 1_000
@@ -47,6 +49,16 @@ class Agenda(NamedTuple):
         return [letter for letter in letters if ~letter not in form] == [letter for letter in form if letter >= 0]
 
 
+class Derivations(NamedTuple):
+    """Where a grammar derives, each lattice is a step, and a datum's parse is the first of its input's `routes`.
+
+    `path` reads the derivation that some arcs make for a datum.
+    """
+
+    routes: Routes
+    path: Callable[[int, Sequence[int]], Path]
+
+
 @dataclass(frozen=True)
 class CompiledData:
     """The pack numbers its constraints as `homes` lists them.
@@ -63,6 +75,7 @@ class CompiledData:
     tag_starts: np.ndarray
     pathless: list[str]
     deferred: Deferred | None = None
+    derivations: Derivations | None = None
 
     def parse(self, datum: int) -> Lattice:
         """All paths that fit a datum."""
@@ -88,6 +101,13 @@ class CompiledData:
     def attempts(self, direction: int = 0) -> np.ndarray:
         """For each datum, the lattice of all candidates for its first reading."""
         return self.agenda.readings["lattice"][self.agenda.table["first"][:, direction]]
+
+
+def require_data(spec: Spec) -> None:
+    if not spec.data:
+        raise DataError(
+            f"The grammar {spec.name} has no data. Name a file of them with `data`. {spec.data_hint}".strip()
+        )
 
 
 def tidied(spec: Spec, data: Iterable[Datum]) -> tuple[Datum, ...]:
@@ -137,5 +157,6 @@ def shown_in(spec: Spec, forms: Sequence[Mapping[int, str]]) -> Shown:
 def homes_in(spec: Spec, met: Iterable[Mark]) -> dict[str, Home]:
     """The declared constraints in their order, and then the members of families that these marks have, by name."""
     known = declared(spec)
-    members = {mark.constraint: mark.home for mark in met if mark.constraint not in known}
+    marked = in_strata(spec, {mark.constraint: mark.home for mark in met})
+    members = {name: home for name, home in marked.items() if name not in known}
     return known | dict(sorted(members.items(), key=lambda item: item[::-1]))

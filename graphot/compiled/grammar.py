@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 
 from graphot.compiled.cache import cached_data, settled_spec
 from graphot.compiled.data import MOST_READINGS, CompiledData, parse_request
+from graphot.compiled.derivations import compile_derivations
 from graphot.compiled.planning import Need
-from graphot.compiled.ranking import constraints_apart
+from graphot.compiled.ranking import constraints_apart, schedule_under
 from graphot.compiled.sources import Data, LexiconSource, checked, data_from, lexicon_from
 from graphot.compiled.trained import Given, as_trained, check_constraints
+from graphot.derivation.deriver import Deriver
 from graphot.engine.lattice import Lattice
 from graphot.engine.ranking import Ranking
 from graphot.gen.compiler import MANY_REQUESTS, Compiler
@@ -67,6 +69,7 @@ class CompiledGrammar:
         self.name, self.levels, self.data, self.given = written.name, written.levels, written.data, frozenset(given)
         self._variants: dict[object, CompiledGrammar] = {}
         self._compilers: deque[Compiler] = deque(maxlen=MOST_KEPT)
+        self._derivers: dict[int, Deriver] = {}
         self._compiled: dict[tuple[str, Need], CompiledData] = {}
 
     @classmethod
@@ -112,7 +115,8 @@ class CompiledGrammar:
             return grammar.under(ranking, settings)
         apart = self.written.apart | constraints_apart(self.written, settings)
         apart |= training.spec.apart if training else {}
-        key = training, trained and trained.names, *apart
+        schedule = schedule_under(self.written, settings)
+        key = training, trained and trained.names, schedule.parallel, *apart
         if key not in self._variants:
             spec = self.written
             if training and training.spec is not vars(self).get("spec"):
@@ -122,7 +126,7 @@ class CompiledGrammar:
             if len(self._variants) >= MOST_KEPT:
                 self._variants.clear()
             parts = {name: getattr(spec, name) for name in ("data", "lexicon", "further_inputs", "constraints", "gens")}
-            self._variants[key] = self.changed(**parts, apart=apart)
+            self._variants[key] = self.changed(**parts, apart=apart, schedule=schedule)
         return self._variants[key]
 
     def _read_like(self, other: Reading) -> CompiledGrammar:
@@ -166,7 +170,8 @@ class CompiledGrammar:
         families = (
             self.data and not self.written.tableaus and any(FIELD.search(c.name) for c in self.written.constraints)
         )
-        return self.compiled_data().homes if families else declared(self.written)
+        need: Need = "unbounded" if self.written.schedule else "best"
+        return self.compiled_data(need=need).homes if families else declared(self.written)
 
     def compiled_data(
         self, direction: str | None = None, test: Sequence[Datum] = (), need: Need = "best"
@@ -176,6 +181,8 @@ class CompiledGrammar:
         They serve any decision mechanism unless only the `unbounded` candidates are needed.
         """
         direction = direction or self.written.settings.direction
+        if self.written.schedule:
+            return self._derived(direction, test, "unbounded" if need == "unbounded" else "all")
         if need == "all" and (usual := self.compiled_data(direction, test)).deferred is None:
             return usual
         key: tuple[str, Need] = direction, "best" if need == "unbounded" and not self.written.tableaus else need
@@ -183,6 +190,12 @@ class CompiledGrammar:
             return cached_data(self.spec, test, *key)
         if key not in self._compiled:
             self._compiled[key] = cached_data(self.spec, (), *key)
+        return self._compiled[key]
+
+    def _derived(self, direction: str, test: Sequence[Datum], need: Need) -> CompiledData:
+        key = repr((direction, [datum.forms for datum in test])), need
+        if key not in self._compiled:
+            self._compiled[key] = compile_derivations(self.spec, test, direction, need == "unbounded")
         return self._compiled[key]
 
     def inputs(self, *sources: InputSource) -> list[str]:
@@ -226,6 +239,14 @@ class CompiledGrammar:
         if not (compiler := next((known for known in self._compilers if known.cascade.seeds.cover(seeds)), None)):
             self._compilers.appendleft(compiler := Compiler(self.spec, seeds, len(requests) > MANY_REQUESTS))
         return compiler
+
+    def derives(self, request: Request) -> bool:
+        return self.written.schedule.derives(request.top, request.bottom)
+
+    def deriver(self, bottom: int) -> Deriver:
+        if bottom not in self._derivers:
+            self._derivers[bottom] = Deriver(self.spec, bottom)
+        return self._derivers[bottom]
 
     def lattice(self, request: Request) -> Lattice:
         return self.compiler(request).lattice(request)

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ import numpy as np
 from graphot.engine.ranking import Ranking
 from graphot.model.constraints import FIELD, Home, matcher
 from graphot.model.errors import RuleError, SettingsError
+from graphot.model.schedule import PARALLEL, Schedule
 from graphot.model.selection import check_groups, is_group, select
 from graphot.model.settings import Settings
 from graphot.model.spec import Assignment, Order, Spec
@@ -25,7 +27,7 @@ def starting_ranking(spec: Spec, settings: Settings, homes: Mapping[str, Home]) 
 
 
 def check_orders(spec: Spec, rank: str | None, strata: str | None) -> None:
-    for source, text in (("rank", rank), ("strata", None if strata in ("serial", "none") else strata)):
+    for source, text in (("rank", rank), ("strata", None if strata in ("serial", *PARALLEL) else strata)):
         if text:
             order = read_order(text, source)
             check_groups(spec, (target for tier in order.tiers for target in tier), order.place)
@@ -44,18 +46,27 @@ def reranked(spec: Spec, settings: Settings, homes: Mapping[str, Home], values: 
     if not settings.rank:
         return values
     heights = _heights(spec, [read_order(settings.rank, "rank")], homes)
-    floor = max((value for name, value in values.items() if name not in heights), default=settings.start)
-    return values | {name: floor + SPACING * height for name, height in heights.items()}
+    floors: dict[int, float] = {}
+    for name, value in values.items():
+        if name not in heights:
+            position = spec.schedule.position(name)
+            floors[position] = max(value, floors.get(position, value))
+    return values | {
+        name: floors.get(spec.schedule.position(name), settings.start) + SPACING * height
+        for name, height in heights.items()
+    }
 
 
 def assembled(
     spec: Spec, settings: Settings, homes: Mapping[str, Home], values: Mapping[str, float], depths: Mapping[str, float]
 ) -> Ranking:
     """A ranking with these values, and a stratum for each of the depths."""
-    strata = np.unique(np.array([depths[name] for name in homes], float), return_inverse=True)[1]
-    if settings.maxent and strata.any():
+    keys = [(spec.schedule.position(name), depths[name]) for name in homes]
+    numbers = {key: number for number, key in enumerate(sorted(set(keys)))}
+    strata, parted = np.array([numbers[key] for key in keys], np.int64), len(numbers) > len(dict(keys))
+    if settings.maxent and parted:
         raise SettingsError(f"{settings.decision} draws from one sum of weights, so it cannot have strata.")
-    if settings.rank and strata.any():
+    if settings.rank and parted:
         _warn_if_overruled(read_order(settings.rank, "rank"), depths)
     plasticities = dict.fromkeys(homes, 1.0) | assigned(spec, spec.plasticities, homes)
     index = {name: position for position, name in enumerate(homes)}
@@ -101,12 +112,37 @@ def _awaits_members(spec: Spec, targets: Sequence[str]) -> bool:
     exact = {constraint.name for constraint in spec.constraints if not FIELD.search(constraint.name)}
     return any(
         select(spec, target, families) if is_group(spec, target) else families and target not in exact
-        for target in targets
+        for target, _ in map(spec.schedule.parted, targets)
         if target not in spec.dropped
     )
 
 
+def _rankings(
+    spec: Spec, orders: Sequence[Order], homes: Mapping[str, Home]
+) -> list[tuple[list[Order], Mapping[str, Home]]]:
+    """For each stratum and cophonology, and for the rest of the grammar, its orders and its constraints."""
+    schedule = spec.schedule
+    if not schedule.rankings:
+        return [(list(orders), homes)]
+    wanted = [{schedule.parted(target)[1] for tier in order.tiers for target in tier} for order in orders]
+    return [
+        (
+            [
+                order
+                for order, names in zip(orders, wanted, strict=True)
+                if names & {"", name or schedule.strata[-1].name}
+            ],
+            {own: home for own, home in homes.items() if schedule.parted(own)[1] == name},
+        )
+        for name in ("", *schedule.rankings)
+    ]
+
+
 def _heights(spec: Spec, orders: Sequence[Order], homes: Mapping[str, Home]) -> dict[str, int]:
+    return {name: height for part in _rankings(spec, orders, homes) for name, height in _climbed(spec, *part).items()}
+
+
+def _climbed(spec: Spec, orders: Sequence[Order], homes: Mapping[str, Home]) -> dict[str, int]:
     """Each constraint is as low as the orders allow, and at least one step above those that they do not name."""
     below: dict[object, list[object]] = {}
     waiting: set[object] = set()
@@ -136,7 +172,8 @@ def _heights(spec: Spec, orders: Sequence[Order], homes: Mapping[str, Home]) -> 
 def _pairs(spec: Spec, orders: Sequence[Order], homes: Mapping[str, Home]) -> list[tuple[str, str]]:
     """Each constraint with those just below it, from the top down, so that one pass can restore them all."""
     heights = _heights(spec, orders, homes)
-    steps = (step for order in orders for step in pairwise(filter(None, _tiers(spec, order, homes))))
+    tiers = (_tiers(spec, order, own) for orders, own in _rankings(spec, orders, homes) for order in orders)
+    steps = (step for own in tiers for step in pairwise(filter(None, own)))
     return sorted(
         ((high, low) for highs, lows in steps for high in highs for low in lows), key=lambda p: -heights[p[0]]
     )
@@ -146,7 +183,7 @@ def assigned(spec: Spec, assignments: Sequence[Assignment], homes: Mapping[str, 
     values = {}
     for target, value, place in assignments:
         for name in select(spec, target, homes, place):
-            match = callable(value) and matcher(target).fullmatch(spec.unqualified(name))
+            match = callable(value) and matcher(spec.schedule.parted(target)[0]).fullmatch(spec.unqualified(name))
             values[name] = value(match.groupdict() if match else {}) if callable(value) else value
     return values
 
@@ -159,9 +196,14 @@ def depths_of(spec: Spec, settings: Settings, homes: Mapping[str, Home]) -> dict
         return {name: home.mapping - home.level if upward else home.level for name, home in homes.items()}
     order = spec.strata
     if settings.strata:
-        order = None if settings.strata == "none" else read_order(settings.strata, "strata")
+        order = None if settings.strata in PARALLEL else read_order(settings.strata, "strata")
     tiers = _tiers(spec, order, homes) if order else []
     return dict.fromkeys(homes, len(tiers)) | {name: depth for depth, tier in enumerate(tiers) for name in tier}
+
+
+def schedule_under(spec: Spec, settings: Settings) -> Schedule:
+    schedule = spec.schedule
+    return replace(schedule, parallel=settings.strata in PARALLEL) if schedule.serial or schedule.strata else schedule
 
 
 def constraints_apart(spec: Spec, settings: Settings) -> dict[str, tuple[Home, ...]]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 from graphot.compiled.ranking import (
@@ -19,6 +20,7 @@ from graphot.gen.constraints.automata import Automaton
 from graphot.model.constraints import Home, matcher
 from graphot.model.data import Lexicon
 from graphot.model.errors import SettingsError
+from graphot.model.schedule import in_ranking
 from graphot.model.selection import home_of
 from graphot.model.settings import Settings
 from graphot.model.spec import Assignment, Spec, Training
@@ -57,7 +59,7 @@ def ranking_with(spec: Spec, homes: Mapping[str, Home], given: Given, changes: M
         )
     else:
         # A name of its own goes before a family or a group.
-        targets = sorted(given, key=lambda target: spec.short_names.get(target, target) in homes)
+        targets = sorted(given, key=lambda target: _precision(spec, target, homes))
         values = starting_values(spec, settings.changed(rank="") if changes.get("rank") else settings, homes)
         values |= assigned(spec, [Assignment(target, given[target]) for target in targets], homes)
         depths = depths_of(spec, settings, homes)
@@ -66,15 +68,27 @@ def ranking_with(spec: Spec, homes: Mapping[str, Home], given: Given, changes: M
     return replace(ranking, training=given.training, unmet=given.unmet) if isinstance(given, Ranking) else ranking
 
 
+def _precision(spec: Spec, target: str, homes: Mapping[str, Home]) -> tuple[bool, bool]:
+    plain, ranking = spec.schedule.parted(target)
+    plain = spec.short_names.get(plain, plain)
+    return any(name in homes for name in (plain, *spec.schedule.names(plain, spec.schedule.level))), bool(ranking)
+
+
 def _with_known(spec: Spec, homes: Mapping[str, Home], ranking: Ranking) -> dict[str, Home]:
     known = {name: home for name in ranking.names if (home := homes.get(name) or home_of(spec, name))}
     return known | dict(homes)
 
 
+def earlier_place(spec: Spec, name: str, ranking: Ranking) -> int | None:
+    """That of a constraint in a ranking that may have had other strata. Without any, it has the last one's value."""
+    last = [in_ranking(name, stratum.name) for stratum in spec.schedule.strata[-1:]]
+    return next((ranking.index[own] for own in (name, spec.unqualified(name), *last) if own in ranking.index), None)
+
+
 def _trained_values(spec: Spec, settings: Settings, homes: Mapping[str, Home], ranking: Ranking) -> dict[str, float]:
     values = {}
     for name in homes:
-        if (index := ranking.index.get(name, ranking.index.get(spec.unqualified(name)))) is not None:
+        if (index := earlier_place(spec, name, ranking)) is not None:
             values[name] = float(ranking.values[index])
     if len(values) < len(homes):
         unmet = unmet_values(spec, settings, _with_known(spec, homes, ranking), ranking)
@@ -98,11 +112,15 @@ def unmet_values(spec: Spec, settings: Settings, homes: Mapping[str, Home], rank
 
 def _trained_depths(spec: Spec, settings: Settings, homes: Mapping[str, Home], ranking: Ranking) -> dict[str, float]:
     """A constraint that the ranking lacks joins those that its strata treat alike, or else comes between two."""
-    depths = {name: float(ranking.strata[ranking.index[name]]) for name in homes if name in ranking.index}
+    tops: dict[int, int] = {}
+    for name, stratum in sorted(zip(ranking.names, ranking.strata.tolist(), strict=True), key=itemgetter(1)):
+        tops.setdefault(spec.schedule.position(name), stratum)
+    own = {name: int(ranking.strata[at]) - tops[spec.schedule.position(name)] for name, at in ranking.index.items()}
+    depths = {name: float(own[name]) for name in homes if name in own}
     if len(depths) == len(homes):
         return depths
     ruled = depths_of(spec, settings, _with_known(spec, homes, ranking))
-    strata = {ruled[name]: int(ranking.strata[index]) for name, index in ranking.index.items() if name in ruled}
+    strata = {ruled[name]: depth for name, depth in own.items() if name in ruled}
     order = sorted({*ruled.values()})
     for name in homes.keys() - depths.keys():
         above = max((stratum for depth, stratum in strata.items() if depth < ruled[name]), default=-1)

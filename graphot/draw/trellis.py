@@ -9,10 +9,13 @@ from typing import Any
 
 import networkx as nx
 
-from graphot.compiled.contest import Contest, Rival
+from graphot.compiled.contest import Contest, Rival, final_form
+from graphot.derivation.closest import closest
+from graphot.derivation.result import Derivation
+from graphot.derivation.trellis import DerivationTrellis
 from graphot.draw.figure import BLUE, PALE, RED, Figure
 from graphot.draw.sheet import PLAIN, Look, Panel, Sheet
-from graphot.engine.costs import best_first
+from graphot.engine.costs import best_first, verdict
 from graphot.engine.ranking import Ranking
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.trellis import Link, Node, lattice_of, links_in, links_of, trellis_of
@@ -24,6 +27,8 @@ BEST = 8
 MOST_BEST = 100
 PANELS = 8
 SHOWN_EDGES = 20_000
+
+BEST_OF_STEPS = "Each step shows only its best candidates."
 
 GONE = Look(0, PALE, "#AAAAAA", dashed=True)
 STRUCK = Look(1, RED, RED, 1, dashed=True, meaning="eliminated in this step")
@@ -108,6 +113,8 @@ def draw_trellis(trellis: nx.DiGraph, ranking: Ranking | None, best: int | None 
     """Figure 4.3 of van Leussen (2020), with the optimal paths in thick lines if there is a ranking."""
     if not trellis:
         raise DataError("The trellis is empty, so there is nothing to draw.")
+    if trellis.graph.get("derivation"):
+        return _draw_steps(trellis, ranking or Ranking.of({}))
     try:
         trellis = _legible(trellis, ranking or Ranking.of({}), best)
         shown = _evaluated(trellis, ranking or Ranking.of({}))
@@ -119,6 +126,49 @@ def draw_trellis(trellis: nx.DiGraph, ranking: Ranking | None, best: int | None 
         winning = set()
     panel = Panel(dict.fromkeys(winning, CHOSEN), _ends(winning, trellis))
     return Sheet(trellis, ranking).figure([panel], _partial(trellis))
+
+
+def _draw_steps(trellis: nx.DiGraph, ranking: Ranking) -> Figure:
+    """Each step has winners of its own."""
+    rivals: dict[Node, list[Link]] = {}
+    for link in links_in(trellis):
+        rivals.setdefault(link.source, []).append(link)
+    known = ranking.index.keys()
+    marks = {link: {name: n for name, n in link.marks if name in known} for own in rivals.values() for link in own}
+
+    def loses(link: Link) -> bool:
+        verdicts = (verdict(marks[link], marks[other], ranking) for other in rivals[link.source])
+        return any(found and found.excess > 0 for found in verdicts)
+
+    winning = [link for link in marks if not loses(link)]
+    return Sheet(trellis, ranking).figure(
+        [Panel(dict.fromkeys(winning, CHOSEN), _ends(winning, trellis))], BEST_OF_STEPS
+    )
+
+
+def draw_derivation(derivation: Derivation, best: int | None) -> Figure:
+    """With the steps of its winners in thick lines."""
+    made = DerivationTrellis(
+        derivation.branching, derivation.input, derivation.routes[:BEST], best and checked_best(best)
+    )
+    if not derivation.ranking.maxent and derivation.to is None:
+        return _draw_steps(made.graph, derivation.ranking)
+    taken = [link for route in derivation.routes[:BEST] for link in made.links(route)]
+    panel = Panel(dict.fromkeys(taken, CHOSEN), _ends(taken, made.graph))
+    return Sheet(made.graph, derivation.ranking).figure([panel], BEST_OF_STEPS)
+
+
+def draw_derived_parse(derivation: Derivation, rival: Rival, best: int | None) -> Figure:
+    """The derivation that is produced, and the closest one to an output."""
+    target = closest(derivation.branching, final_form(rival, derivation.winners[0].levels))
+    routes = [
+        target if target[-1].following in [own[-1].following for own in derivation.routes] else derivation.routes[0],
+        target,
+    ]
+    made = DerivationTrellis(derivation.branching, derivation.input, routes, best and checked_best(best))
+    own, parsed = map(made.links, routes)
+    looks = dict.fromkeys(own, PRODUCED) | {link: SHARED if link in own else PARSED for link in parsed}
+    return Sheet(made.graph, derivation.ranking, key=True).figure([Panel(looks, own[-1][1:2])], BEST_OF_STEPS)
 
 
 def draw_contest(contest: Contest, best: int | None) -> Figure:

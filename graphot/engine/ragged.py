@@ -46,6 +46,10 @@ class Ragged(NamedTuple):
     def taken(self, indices: np.ndarray) -> Ragged:
         return self.joined(Ragged(np.arange(len(indices) + 1), indices.astype(np.int32)))
 
+    def without(self, items: Sequence[int]) -> Ragged:
+        kept = ~np.isin(self.items, items)
+        return Ragged(offsets(kept)[self.starts], self.items[kept])
+
     def paired(self, indices: np.ndarray, other: Ragged, others: np.ndarray) -> Ragged:
         """Each of these rows followed by one of the other's. Index -1 is an empty row."""
         rows = np.column_stack([indices, others]).astype(np.int32)

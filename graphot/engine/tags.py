@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.engine.ragged import Ragged
+from graphot.engine.ragged import Ragged, offsets
 from graphot.model.constraints import Home
 from graphot.model.levels import Level
 from graphot.model.symbols import DIACRITIC, Symbol
@@ -41,6 +41,12 @@ class Note(NamedTuple):
     def text(self) -> str:
         return self.before if self.after is None else f"{self.before} → {self.after}"
 
+
+CHANGES = ("edit", "rule", "tier", "move", "prosody")
+"""The kinds of note that a serial sub-GEN allows one of at a time."""
+
+ENTAILED = "entailed"
+"""The kind that a note has there if its change is obligatory, or comes with another."""
 
 Tag = Mark | FormSymbol | Note
 
@@ -83,6 +89,11 @@ class Legend:
     def marks(self, numbers: np.ndarray) -> list[Mark]:
         """The different marks among the tags with these numbers."""
         return [tag for tag in map(self.tags.__getitem__, np.unique(numbers).tolist()) if isinstance(tag, Mark)]
+
+    def changes(self, tags: Ragged) -> np.ndarray:
+        """The number of changes that each row notes."""
+        counted = np.array([isinstance(tag, Note) and tag.kind in CHANGES for tag in self.tags], bool)
+        return np.diff(offsets(counted[tags.items])[tags.starts])
 
     def spell(self, level: int, form: Iterable[Symbol]) -> tuple[int, ...]:
         """The numbers of a form's letters."""

@@ -62,6 +62,9 @@ class Cascade:
             stages[-1:] = [stage._replace(unfinished=False) for stage in stages[-1:]]
         if not stages:
             stages.append(Stage(level, self.builder.copier(alphabet)))
+        if sub_gen.serial:
+            limited = (m.changing_once(at == len(stages)) for at, m in enumerate(machines_of(stages), 1))
+            stages = [stage._replace(machine=machine) for stage, machine in zip(stages, limited, strict=True)]
         last = stages[-1]
         assert last.machine is not None
         machine = last.machine
@@ -116,14 +119,18 @@ class Cascade:
             return composed(self.steps(level), most)
 
 
+def built(step: Step, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
+    unseen = [symbol for symbol in alphabet if TRACE in symbol.roles and not step.sees(symbol)]
+    return step.build(sub_gen, [symbol for symbol in alphabet if symbol not in unseen]).passing(unseen)
+
+
 def _machines(step: Step, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> list[Machine]:
     """Those of a step's parts, with what correspondence needs around them, joined to the last where that is small."""
     machines = list(sub_gen.opening(alphabet))
     alphabet = machines[-1].alphabet() if machines else alphabet
     for part in step.parts():
         if part.is_needed(alphabet):
-            unseen = [symbol for symbol in alphabet if TRACE in symbol.roles and not part.sees(symbol)]
-            machines.append(part.build(sub_gen, [s for s in alphabet if s not in unseen]).passing(unseen))
+            machines.append(built(part, sub_gen, alphabet))
             alphabet = machines[-1].alphabet()
     for machine in sub_gen.closing(alphabet):
         joins = machines and machines[-1] and machine and (machine.states <= 2 or machines[-1].states <= FEW_STATES)

@@ -12,7 +12,7 @@ from graphot.gen.seeds import seeds_for
 from graphot.gen.stages import blaming
 from graphot.gen.unbuilt import Unbuilt
 from graphot.model.data import Request
-from graphot.model.errors import LimitError, NoPathError
+from graphot.model.errors import LimitError, NoPathError, SettingsError
 from graphot.model.spec import Spec
 
 MANY_REQUESTS = 100
@@ -25,7 +25,7 @@ FEW_PAIRS = 5
 
 class Compiler(Composer):
     def lattice(self, request: Request) -> Lattice:
-        first = request.given[0][0]
+        first = self._at_once(request).given[0][0]
         with self._blaming(request):
             halves = [self.upper(request)] if first > request.top else []
             halves += [self.lower(request)] if first < request.bottom or not halves else []
@@ -35,7 +35,7 @@ class Compiler(Composer):
 
     def candidates(self, request: Request) -> Lattice | Unbuilt:
         """The lattice, unless it is large and the request goes downwards."""
-        if request.given[0][0] > request.top:
+        if self._at_once(request).given[0][0] > request.top or self.spec.schedule.is_serial(request.bottom):
             return self.lattice(request)
         whole = partial(self.lattice, request)
         try:
@@ -54,6 +54,14 @@ class Compiler(Composer):
             raise self._no_path(request)
         return unbuilt
 
+    def _at_once(self, request: Request) -> Request:
+        if request.symbols is None and self.spec.schedule.derives(request.top, request.bottom):
+            raise SettingsError(
+                f"This needs all candidates side by side, but {self.spec.name} derives a form in steps, from the input "
+                "on. With `strata` parallel it is evaluated at once."
+            )
+        return request
+
     def is_large(self, request: Request) -> bool:
         """Whether GEN alone makes many arcs. Small transducers are not even tried.
 
@@ -67,7 +75,7 @@ class Compiler(Composer):
         if sum(len(stage.machine or ()) for stage in steps) <= FEW_ARCS:
             return False
         with self._blaming(request):
-            return len(self.through(self.exactly(*request.given[0]), steps, MANY_ARCS)) > MANY_ARCS
+            return len(self.through(self.start(request), steps, MANY_ARCS)) > MANY_ARCS
 
     def _blaming(self, request: Request) -> AbstractContextManager[None]:
         first, text = request.given[0]

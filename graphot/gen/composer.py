@@ -96,6 +96,10 @@ class Composer:
                 break
         return self._as_roots(forms, level)
 
+    def start(self, request: Request) -> Machine:
+        """The first form of a request."""
+        return self.exactly(*request.given[0]) if request.symbols is None else self.builder.acceptor([request.symbols])
+
     def _range_of(self, top: int, level: int) -> Machine:
         """Every form on a level that the sub-GENs below `top` can make, from anything that they are for."""
         if self.closed:
@@ -120,11 +124,14 @@ class Composer:
                     machine @= self._transducer(stage, machine)
         return machine
 
-    def _produce(self, top: int, text: str, bottom: int, own_marks: bool) -> Machine:
-        machine = self.exactly(top, text)
-        if own_marks:
-            machine = self.through(machine.saying(top), self.cascade.constraints(top))
-        return self._descend(machine, top, bottom)
+    def _produce(self, request: Request) -> Machine:
+        """From a request's only form. An earlier winner has been given its level's marks already."""
+        first, machine = request.given[0][0], self.start(request)
+        if first == request.top:
+            machine = self.through(
+                machine.saying(first), self.cascade.constraints(first) if request.symbols is None else ()
+            )
+        return self._descend(machine, first, request.bottom)
 
     def lower(self, request: Request) -> Machine:
         """From the first given form down."""
@@ -132,7 +139,7 @@ class Composer:
         first, *stops = sorted({*given, request.bottom})
         if any(faith_in(self.spec, level, relation) for level in stops for relation in PAIRING):
             return self._filtered_first(request)
-        machine = self._produced(first, given[first], stops[0] if stops else first, first == request.top)
+        machine = self._produced(request.opening(stops[0] if stops else first))
         for above, level in pairwise([first, *stops]):
             machine = machine if above == first else self._descend(machine, above, level)
             if level in given and machine:
@@ -141,8 +148,8 @@ class Composer:
 
     def _filtered_first(self, request: Request) -> Machine:
         """Comparing with a base can multiply the arcs many times over, so a given form thins them out before that."""
-        given, (first, text) = dict(request.given), request.given[0]
-        machine = self._produce(first, text, first, first == request.top)
+        given, first = dict(request.given), request.given[0][0]
+        machine = self._produce(request.opening(first))
         for level in range(first + 1, request.bottom + 1):
             stages = self.cascade.into(level)
             wanted = [Stage(level, self.spelled(level, given[level], request.shown))] if level in given else []

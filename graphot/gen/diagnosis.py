@@ -34,7 +34,7 @@ def _loss(composer: Composer, request: Request) -> tuple[int, str]:
         lexical = request.top < composer.spec.lexical_level < above
         hint = ". To perceive an unknown word, stop at a lower level with `until`" if lexical else ""
         return request.top, f"no form there that the grammar knows or allows leads to it{hint}"
-    forms = composer.exactly(above, text)
+    forms = composer.start(request)
     for level in range(above + 1, request.bottom + 1) if forms else ():
         stages = composer.cascade.steps(level)
         if not (made := composer.through(forms, stages)):

@@ -25,7 +25,7 @@ from graphot.engine.tags import FormSymbol, Legend, Tag
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place
 from graphot.model.levels import Level
-from graphot.model.symbols import EDGE, Form, Symbol, SymbolClass
+from graphot.model.symbols import CHANGED, EDGE, Form, Symbol, SymbolClass
 
 State = TypeVar("State", bound=Hashable)
 Move = tuple[Sequence[Symbol], Sequence[Symbol], Sequence[Tag], Any]
@@ -304,6 +304,24 @@ class Machine(Transducer):
         loops = np.column_stack([np.tile(sources, len(traces)), labels, labels, np.tile(targets, len(traces))])
         tags = self.tags.taken(np.concatenate([np.arange(len(self)), again, np.full(len(loops), -1)]))
         return Machine(np.concatenate([self.arcs, copies, loops]).astype(np.int32), tags, self.builder)
+
+    def changing_once(self, last: bool) -> Machine:
+        """The paths with at most one change, and none if the form ends in CHANGED. After a change it does end so,
+        unless this is the `last` transducer of its sub-GEN."""
+        states, changes, changed = self.states, self.builder.legend.changes(self.tags), self.builder.labels[CHANGED]
+        told, ending, final, ends = 0 if last else changed, 2 * states, 2 * states + 1, self.arcs[:, INPUT] == END
+        parts, owners = [np.array([[ending, END, END, final]])], [np.array([-1])]
+        for before in (0, 1):
+            for after in range(before, 2):
+                own = np.flatnonzero(changes == after - before)
+                arcs, ended = self.arcs[own] + (before * states, 0, 0, after * states), ends[own]
+                arcs[ended, 1:] = (0, told, ending) if after else (END, END, final)
+                spent = arcs[ended & (after == 0)]
+                spent[:, 1:] = changed, told, ending
+                parts += [arcs, spent]
+                owners += [own, own[ended & (after == 0)]]
+        tags = self.tags.taken(np.concatenate(owners))
+        return Machine(np.concatenate(parts).astype(np.int32), tags, self.builder).trimmed()
 
     def trimmed(self) -> Machine:
         """Without the arcs that are on no path."""

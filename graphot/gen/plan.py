@@ -5,32 +5,39 @@ from collections.abc import Iterator, Sequence
 from graphot.gen.constraints.faithfulness import ORDER
 from graphot.gen.operators.association import Associate
 from graphot.gen.operators.copying import Adjoin, AttachBase, Copy
+from graphot.gen.operators.editing import Erase
 from graphot.gen.operators.morphemes import DropSigns, FindRoots, MoveAffix, Number
+from graphot.gen.operators.prosody import Prosodify
 from graphot.gen.operators.weight import Double, FindEnd, KeepMoraic, Unsyllabify, Weigh
 from graphot.gen.scanning import order_is_open
 from graphot.gen.sub_gen import faith_in, patterns_from
 from graphot.model.spec import Spec
-from graphot.model.steps import UNSTATED, Step
+from graphot.model.steps import UNSTATED, Step, Texts
 from graphot.model.symbols import (
     AFFIX_ROLES,
     ANY_SEGMENT,
     END_ROLES,
+    FOOT_ROLES,
     INDEX,
     MORPHEME_NUMBER,
     MORPHEME_ROLES,
     SYLLABLE_ROLES,
     WEIGHT_ROLES,
+    Pattern,
     SymbolClass,
+    classes_in,
     mentions,
 )
 
 
 def planned(spec: Spec, level: int) -> list[Step]:
     written, above = spec.gens[level - 1], spec.levels[level - 1]
+    if not spec.schedule.is_serial(level):
+        written = tuple(step.at_once() for step in written)
     cut = max((at + 1 for at, step in enumerate(written) if step.rewrites_whole), default=0)
     if spec.levels[level].kind != "segments":
         return [*_opening(spec, level), *written] if above.kind == "segments" else list(written)
-    opening = _opening(spec, level) if above.kind == "segments" else []
+    opening = [*_opening(spec, level), *_unbuilding(spec, level)] if above.kind == "segments" else []
     return [*opening, *_syllabic(spec, level, written[:cut]), *_changing(spec, level, written[cut:])]
 
 
@@ -38,6 +45,38 @@ def _opening(spec: Spec, level: int) -> list[Step]:
     patterns, inventory = patterns_from(spec, level), spec.levels[level].inventory
     roots = mentions(patterns, (*MORPHEME_ROLES, "root-initial-syllable")) or inventory.bases
     return [DropSigns(UNSTATED), FindRoots(UNSTATED, roots, mentions(patterns, AFFIX_ROLES))]
+
+
+def _unbuilding(spec: Spec, level: int) -> list[Step]:
+    """An earlier winner's syllables and feet go, if they will be built anew and nothing looks at them before that."""
+    if not spec.schedule.repeats(level):
+        return []
+    faith = [pattern for _, test in faith_in(spec, level, "output") for pattern in test.patterns()]
+    what: Texts = (".",) if _rebuilt(spec, level, "nucleus") and not needs_syllables_first(spec, level) else ()
+    if (patterns := _rebuilt(spec, level, "footed")) and not _sees([*patterns, *faith], FOOT_ROLES, "()"):
+        what += ("(", ")")
+    return [Erase(UNSTATED, what)] if what else []
+
+
+def needs_syllables_first(spec: Spec, level: int) -> bool:
+    """Whether a sub-GEN that syllabifies freely looks at the syllables of its input too."""
+    return _sees(_rebuilt(spec, level, "nucleus"), SYLLABLE_ROLES, ".")
+
+
+def _rebuilt(spec: Spec, level: int, role: str) -> list[Pattern]:
+    """What is looked for in a sub-GEN's input, or before its step that gives a role anew. Nothing if none does."""
+    gen = spec.gens[level - 1]
+    builders = (at for at, step in enumerate(gen) if isinstance(step, Prosodify) and role in step.places)
+    if (end := next((at for at in builders if not gen[at].is_gradual), None)) is None:
+        return []
+    tests = (c.test for c in spec.constraints if c.test and c.home.level == level and c.name not in spec.dropped)
+    early = [pattern for test in tests for pattern in test.early_patterns()]
+    return [ANY_SEGMENT, *early, *(pattern for step in gen[:end] for pattern, _ in step.patterns())]
+
+
+def _sees(patterns: list[Pattern], roles: tuple[str, ...], boundaries: str) -> bool:
+    texts = {text for pattern in patterns for found in classes_in(pattern) for text in found.texts()}
+    return mentions(patterns, roles) or not texts.isdisjoint(boundaries)
 
 
 def _changing(spec: Spec, level: int, written: Sequence[Step]) -> list[Step]:

@@ -30,8 +30,8 @@ def is_closed(spec: Spec) -> bool:
 def seeds_for(spec: Spec, requests: Sequence[Request]) -> Seeds:
     seeds, whole = Seeds({}, {}), reads_forms(spec)
 
-    def add(level: int, texts: Iterable[str]) -> None:
-        forms = list(map(spec.levels[level].read, texts))
+    def add(level: int, texts: Iterable[str | Form]) -> None:
+        forms = [spec.levels[level].read(text) if isinstance(text, str) else text for text in texts]
         seeds.symbols.setdefault(level, set()).update(*forms)
         if whole:
             seeds.forms.setdefault(level, set()).update(forms)
@@ -46,7 +46,9 @@ def seeds_for(spec: Spec, requests: Sequence[Request]) -> Seeds:
                 bins = scale.bins if (scale := spec.levels[first].continuum) else ()
                 names = (symbol for symbol in spec.levels[first].read(text) if symbol.text not in bins)
                 seeds.symbols.setdefault(above, set()).update(names)
-        if (source := structure_source(spec, first)) is not None:
+        if request.symbols is not None:
+            add(first, [request.symbols])
+        elif (source := structure_source(spec, first)) is not None:
             opened.add(source)
         else:
             add(first, [text])

@@ -29,6 +29,7 @@ class SubGen:
         self.spec, self.level, self.builder, self.steps = spec, level, builder, steps
         self.above, self.below = spec.levels[level - 1], spec.levels[level]
         self.constraints = [constraint for constraint in spec.constraints if constraint.home.level == level]
+        self.serial, self.repeated = spec.schedule.is_serial(level), spec.schedule.repeats(level)
         self._dropped = cache(self._is_dropped)
 
     def faith(self, relation: Relation) -> list[tuple[str, Faith]]:

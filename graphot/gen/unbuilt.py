@@ -67,8 +67,8 @@ class Unbuilt:
     def __init__(self, composer: Composer, request: Request, whole: Callable[[], Lattice]) -> None:
         self.composer, self.legend, self.whole = composer, composer.legend, whole
         given, cascade = dict(request.given), composer.cascade
-        head = composer.exactly(request.top, given[request.top]).saying(request.top)
-        stages, self._closed = cascade.judges(request.top), request.bottom in given
+        head = composer.start(request).saying(request.top)
+        stages, self._closed = cascade.judges(request.top) if request.symbols is None else [], request.bottom in given
         for level in range(request.top + 1, request.bottom + 1):
             wanted = (
                 [Stage(level, composer.spelled(level, given[level], request.shown).trimmed())] if level in given else []

@@ -11,14 +11,12 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple, cast
 
-import numpy as np
-
 from graphot.engine.costs import best_first, verdict
 from graphot.engine.lattice import Lattice
 from graphot.engine.noise import generator
 from graphot.engine.outputs import SAME, Outputs, letters_in, spelling
 from graphot.engine.packing import Pack
-from graphot.engine.ragged import Ragged, offsets
+from graphot.engine.ragged import Ragged
 from graphot.engine.ranking import Ranking
 from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.paths import Path, read_paths
@@ -195,8 +193,7 @@ class Evaluation:
             said, letters = part._said(level), self.lattice.legend.spell(level, self.levels[level].symbols(form))
             numbers, signs = self.lattice.legend.letters, self.levels[level].omitted(form, shown)
             if omitted := [numbers[sign] for sign in signs if sign in numbers]:
-                kept = ~np.isin(said.items, omitted)
-                said = Ragged(offsets(kept)[said.starts], said.items[kept])
+                said = said.without(omitted)
             if (lattice := spelling(part.lattice, said, letters)) is None:
                 return None
             part = replace(part, source=lattice, open_ended=part.open_ended and level != self.answer)

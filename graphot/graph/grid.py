@@ -79,8 +79,21 @@ def _tex(text: str) -> str:
     return "{" + _plain(text).translate(_TEX) + "}"
 
 
-def as_latex(grid: Grid, standalone: bool) -> str:
-    """For XeLaTeX or LuaLaTeX. It shrinks if it is wider than the line."""
+def as_latex(grids: Sequence[Grid], standalone: bool) -> str:
+    """For XeLaTeX or LuaLaTeX. A table shrinks if it is wider than the line."""
+    lines = [
+        f"% Needs XeLaTeX or LuaLaTeX, and {_PACKAGES}",
+        r"% For another font, define \tableaufont first.",
+        rf"\providecommand{{\tableaufont}}{{\fontspec[Ligatures=NoCommon]{{{FONT}}}}}",
+        *(line for grid in grids for line in _latex_lines(grid)),
+    ]
+    if standalone:
+        opening = [r"\documentclass{article}", r"\usepackage[margin=2cm]{geometry}", _PACKAGES, r"\pagestyle{empty}"]
+        lines = [*opening, r"\begin{document}", *lines[1:], r"\end{document}"]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_lines(grid: Grid) -> list[str]:
     turned = sum(len(column.heading) for column in grid.columns if column.marks) > 50
     rules = {"none": "", "tied": r"!{\color{lightgray}\vrule}", "solid": "|"}
     layout = "".join(rules[column.rule] + "lc"[column.marks] for column in grid.columns)
@@ -89,10 +102,7 @@ def as_latex(grid: Grid, standalone: bool) -> str:
         for column in grid.columns
     )
     rows = ([(r"\cellcolor[gray]{0.87}" if cell.shaded else "") + _tex(cell.text) for cell in row] for row in grid.rows)
-    lines = [
-        f"% Needs XeLaTeX or LuaLaTeX, and {_PACKAGES}",
-        r"% For another font, define \tableaufont first.",
-        rf"\providecommand{{\tableaufont}}{{\fontspec[Ligatures=NoCommon]{{{FONT}}}}}",
+    return [
         r"\begin{flushleft}\tableaufont\small\renewcommand{\arraystretch}{1.25}",
         _tex(grid.title) + r"\par\nopagebreak\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
@@ -103,10 +113,6 @@ def as_latex(grid: Grid, standalone: bool) -> str:
         *([rf"\par\nopagebreak\smallskip{{\footnotesize{_tex(grid.note)}\par}}"] if grid.note else []),
         r"\end{flushleft}",
     ]
-    if standalone:
-        opening = [r"\documentclass{article}", r"\usepackage[margin=2cm]{geometry}", _PACKAGES, r"\pagestyle{empty}"]
-        lines = [*opening, r"\begin{document}", *lines[1:], r"\end{document}"]
-    return "\n".join(lines) + "\n"
 
 
 def escaped(text: object) -> str:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from sys import intern
+from typing import NamedTuple
 
 from graphot.engine.lattice import Lattice
 from graphot.engine.tags import FormSymbol, Legend, Mark, Note
@@ -13,11 +15,22 @@ from graphot.model.levels import Level
 from graphot.model.symbols import Form, Symbol
 
 
+class Pass(NamedTuple):
+    """One step of a derivation: an evaluation that leads to a `level`, under the ranking of a `stratum` if any."""
+
+    level: str
+    stratum: str
+    input: str
+    output: str
+    violations: dict[str, int]
+
+
 @dataclass(frozen=True, slots=True)
 class Path:
     """One candidate: a form on each level of a span, its marks, and the choices (`steps`) that link its forms.
 
     `symbols` has the same forms with the roles of their segments, for a path that was not read from a database.
+    A derivation has the marks of all its `passes` together.
     """
 
     forms: tuple[str, ...]
@@ -25,6 +38,7 @@ class Path:
     steps: tuple[Note, ...] = field(default=(), repr=False)
     levels: tuple[Level, ...] = field(default=(), repr=False, compare=False)
     symbols: tuple[Form, ...] = field(default=(), repr=False, compare=False)
+    passes: tuple[Pass, ...] = field(default=(), repr=False, hash=False)
 
     def form_on(self, level: Level) -> str:
         """Its form on one of its `levels`.
@@ -45,7 +59,16 @@ class Path:
         return self.violations.get(constraint, 0) - other.violations.get(constraint, 0)
 
     def __str__(self) -> str:
-        return " ".join(level.bracketed(form) for level, form in zip(self.levels, self.forms, strict=True))
+        if not self.passes:
+            return " ".join(level.bracketed(form) for level, form in zip(self.levels, self.forms, strict=True))
+        pieces = []
+        for level, form in zip(self.levels, self.forms, strict=True):
+            # Of a phrase, the steps on single words are left out.
+            outputs = [
+                own.output for own in self.passes if own.level == level.name and ("#" in own.output) >= ("#" in form)
+            ]
+            pieces += [*[output for output, _ in groupby([*outputs, form])][:-1], level.bracketed(form)]
+        return " → ".join(pieces)
 
 
 def read_tags(tags: Iterable[int], legend: Legend, levels: Sequence[Level]) -> Path:

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
 from typing import NamedTuple
 
 from graphot.engine.costs import cost_of, verdict
 from graphot.engine.ranking import Ranking
-from graphot.graph.grid import Cell, Column, Grid, as_html, as_latex, as_text
+from graphot.graph.grid import Cell, Column, Grid
 from graphot.graph.indices import indexed_forms
 from graphot.graph.paths import Path
-from graphot.model.errors import DataError, SettingsError
-from graphot.model.files import write_file
+from graphot.graph.printing import Printable
 from graphot.model.text import counted
 
 MOST_STARS = 5
-ENDINGS = {".txt": "text", ".tex": "latex", ".html": "html", ".htm": "html"}
 
 
 class Chances(NamedTuple):
@@ -32,11 +28,12 @@ class Chances(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Tableau:
+class Tableau(Printable):
     """`rows` begin with a winner. `target` is the row that should have won, towards which a learner would move.
 
     A `comparative` tableau sets the target, or else the winner, against each other row (Prince 2002).
-    One with `indices` shows which segments correspond, and the links of each autosegment.
+    One with `indices` shows which segments correspond, and the links of each autosegment. A
+    `caption` goes before its title.
     """
 
     rows: list[Path]
@@ -48,6 +45,7 @@ class Tableau:
     comparative: bool = False
     all_constraints: bool = False
     indices: bool = False
+    caption: str = ""
 
     @cached_property
     def tiers(self) -> list[list[str]]:
@@ -177,7 +175,12 @@ class Tableau:
                 for name, values in self.figures.items()
             )
             rows.append([Cell(sign), *map(Cell, forms[number]), *marks, *figures])
-        return Grid(title, columns, rows, self._note())
+        return Grid(": ".join(filter(None, (self.caption, title))), columns, rows, self._note())
+
+    @property
+    def grids(self) -> list[Grid]:
+        """Its one `grid`."""
+        return [self.grid]
 
     def _note(self) -> str:
         notes = []
@@ -189,65 +192,6 @@ class Tableau:
         if hidden := len(self.ranking.names) - len(self.constraints):
             notes.append(f"left out: {counted(hidden, 'constraint')} that cannot tell these apart")
         return "; ".join([*notes, *self.chances.caveats])
-
-    def text(self, width: int = 120) -> str:
-        """As plain text. If that is wider than `width`, constraints get numbers and a key.
-
-        >>> tableau = graphot.load("devoicing").tableau("bid", best=2)
-        >>> print(tableau.text())
-        |bid|
-          SF    │ Ident(voi)
-        ────────┼────────────
-        ☞ /bit/ │     *
-          /pit/ │    **!
-        2 of 6 candidates; left out: 2 constraints that cannot tell these apart
-        """
-        return as_text(self.grid, width)
-
-    def latex(self, standalone: bool = False) -> str:
-        """As a piece of LaTeX, or as a `standalone` document.
-
-        >>> tableau = graphot.load("devoicing").tableau("bid", best=2)
-        >>> "tabular" in tableau.latex()
-        True
-        """
-        return as_latex(self.grid, standalone)
-
-    def html(self, standalone: bool = False) -> str:
-        """As a piece of HTML, or as a `standalone` page.
-
-        >>> tableau = graphot.load("devoicing").tableau("bid", best=2)
-        >>> tableau.html(standalone=True).splitlines()[0]
-        '<!DOCTYPE html>'
-        """
-        opening = '<!DOCTYPE html>\n<meta charset="utf-8">\n<title>Tableau</title>\n'
-        return (opening if standalone else "") + as_html(self.grid) + "\n"
-
-    def render(self, format: str = "text", standalone: bool = False) -> str:
-        """As text, latex or html.
-
-        >>> tableau = graphot.load("devoicing").tableau("bid", best=2)
-        >>> tableau.render("latex") == tableau.latex()
-        True
-        """
-        if format not in ENDINGS.values():
-            raise SettingsError(f"A tableau is written as text, latex or html, not as '{format}'.")
-        return self.text() + "\n" if format == "text" else getattr(self, format)(standalone)
-
-    def save(self, path: str | os.PathLike[str], format: str | None = None, standalone: bool = False) -> None:
-        """The name's ending chooses the format. LaTeX is a piece to `\\input`, unless it is to be `standalone`.
-
-        >>> graphot.load("devoicing").tableau("bid").save("bid.tex")
-        """
-        if not (format := format or ENDINGS.get(PurePath(path).suffix.lower())):
-            raise DataError(f"The name of a tableau's file must end in one of {', '.join(ENDINGS)}.")
-        write_file(path, self.render(format, standalone or format == "html").encode())
-
-    def _repr_html_(self) -> str:
-        return self.html()
-
-    def __repr__(self) -> str:
-        return self.text()
 
 
 def _fatal_mark(row: Path, winner: Path, tier: Sequence[str]) -> tuple[str, int]:

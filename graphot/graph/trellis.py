@@ -176,6 +176,8 @@ class _TrellisBuilder:
 
 def lattice_of(graph: nx.DiGraph, to: str | None = None) -> tuple[Lattice, tuple[Level, ...]]:
     """A trellis as the engine takes it, with its levels. Paths run from the first level to the last, or `to` a form."""
+    if graph.graph.get("derivation"):
+        raise SettingsError("This trellis shows a derivation, whose paths do not compete. Evaluate the form itself.")
     if not all(isinstance(node, tuple) and len(node) == 2 for node in graph):
         raise DataError("Each node of a trellis is a pair (level, form).")
     if not nx.is_directed_acyclic_graph(graph):

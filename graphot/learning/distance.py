@@ -15,8 +15,10 @@ from graphot.compiled.data import Agenda
 from graphot.engine.deferred import Lattices, lattice_for
 from graphot.engine.elimination import Workspace
 from graphot.engine.outputs import SAME, Letters, Outputs
+from graphot.engine.packing import Pack
 from graphot.engine.ragged import offsets
 from graphot.engine.ranking import Ranking
+from graphot.engine.routes import Routes
 
 MOST_QUESTIONS = 40
 
@@ -112,3 +114,14 @@ def _winners(outputs: Outputs) -> list[Letters] | None:
         return None
     forms = outputs.likeliest(2).forms
     return [form for form, chance in forms if chance >= forms[0][1] * (1 - SAME)]
+
+
+def likeliest_derived(pack: Pack, routes: Routes, agenda: Agenda, ranking: Ranking) -> np.ndarray:
+    """The same for derivations. An output must be likelier than each other datum's, and than all the rest together."""
+    tasks, inputs = agenda.table[:, 0].copy(), agenda.table["first"][:, 0]
+    chances = np.exp(routes.likelihood(pack, tasks, ranking, np.zeros(len(tasks)))[0])
+    answers = np.unique(tasks["answer"], return_index=True)[1]
+    rivals, best = 1 - np.bincount(inputs[answers], chances[answers]), np.zeros(inputs.max() + 1)
+    np.maximum.at(best, inputs, chances)
+    level = np.bincount(inputs[answers], (chances >= best[inputs] * (1 - SAME))[answers])
+    return (chances == best[inputs]) & (level[inputs] == 1) & (chances > rivals[inputs])

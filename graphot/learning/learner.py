@@ -12,20 +12,11 @@ from graphot.engine.elimination import Workspace
 from graphot.engine.noise import generator, stream
 from graphot.engine.packing import Pack
 from graphot.engine.ranking import Ranking
-from graphot.learning.distance import Questions, likeliest_answers
-from graphot.learning.loop import (
-    GRIP,
-    HELD_OUT,
-    MEMORY,
-    TRAINING,
-    Draw,
-    LearnerState,
-    Log,
-    LoopSettings,
-    count_answers,
-    learn,
-)
+from graphot.engine.routes import Routes
+from graphot.learning.distance import Questions, likeliest_answers, likeliest_derived
+from graphot.learning.loop import count_answers, learn
 from graphot.learning.results import Learner
+from graphot.learning.state import GRIP, HELD_OUT, MEMORY, TRAINING, Draw, LearnerState, Log, LoopSettings
 from graphot.learning.updates import UpdateRule
 from graphot.model.settings import ORDERS, PARSINGS, UPDATES, Settings
 
@@ -58,6 +49,7 @@ class Trainer:
     inherited: np.ndarray | None = None
     phase: int = 0
     deferred: Deferred | None = None
+    routes: Routes | None = None
 
     @cached_property
     def plan(self) -> LoopSettings:
@@ -104,7 +96,8 @@ class Trainer:
         settings, (source, work), start = self.settings, opened(self.pack, self.deferred), self.start.records()
         count, moments = len(self.counts) - self.held_out, self.moments
         longest = int(np.diff(self.pack.extents["state"])[self.agenda.table["parse"][:count, 0]].max())
-        learners = []
+        routes, learners = self.routes and self.routes.apart(self.pack), []
+        longest = longest if routes is None else min(len(routes.to_go), len(routes.route))
         for number in numbers:
             state = learner_state(start.copy(), memory)
             state.memory["steps"] = state.memory["touched"] = 0
@@ -118,16 +111,22 @@ class Trainer:
                 moments, curve, snapshots, np.empty(2), np.full((count, longest), -1, np.int32), np.zeros(count, bool)
             )
             rng = stream(settings.seed, self.phase, number)
-            knows = learn(source, self.agenda, self.cumulative, self.start.fixed, state, self.plan, log, work, rng)
+            knows = learn(
+                source, routes, self.agenda, self.cumulative, self.start.fixed, state, self.plan, log, work, rng
+            )
             if settings.average and not knows:
-                self._average(source, state, log, work, rng)
-            distances = [self._distance(kind, source, state, log, work, rng) for kind in (TRAINING, HELD_OUT)]
+                self._average(source, routes, state, log, work, rng)
+            distances = [self._distance(kind, source, routes, state, log, work, rng) for kind in (TRAINING, HELD_OUT)]
             check_room(source)
             if state.memory["stop"][0]:
                 break
             values, produced = state.constraints["value"].copy(), log.produced
             if settings.maxent:
-                produced = likeliest_answers(source, work, self.agenda, replace(self.start, values=values), produced)
+                ranking = replace(self.start, values=values)
+                if routes is None:
+                    produced = likeliest_answers(source, work, self.agenda, ranking, produced)
+                else:
+                    produced = likeliest_derived(self.pack, routes, self.agenda, ranking)[:count]
             steps, error = int(state.memory["steps"][0]), float(log.errors[TRAINING])
             judged = error if (distance := distances[TRAINING]) is None else distance
             reached = np.searchsorted(moments, steps) + 1
@@ -148,7 +147,14 @@ class Trainer:
         return learners
 
     def _distance(
-        self, kind: int, source: Lattices, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray
+        self,
+        kind: int,
+        source: Lattices,
+        routes: Routes | None,
+        state: LearnerState,
+        log: Log,
+        work: Workspace,
+        rng: np.ndarray,
     ) -> float | None:
         """On the training or the held-out data."""
         if (questions := self.questions[kind]) is None:
@@ -160,14 +166,16 @@ class Trainer:
 
         def ask(draws: np.ndarray) -> np.ndarray:
             counts, (tasks, starts, *_) = np.zeros(len(questions.tasks)), questions
-            count_answers(source, self.agenda, tasks, starts, draws, state, self.plan, work, rng, counts)
+            count_answers(source, routes, self.agenda, tasks, starts, draws, state, self.plan, work, rng, counts)
             return counts
 
         return questions.sampled_distance(ask, self.settings.tests, generator(int(rng[0])))
 
-    def _average(self, source: Lattices, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray) -> None:
+    def _average(
+        self, source: Lattices, routes: Routes | None, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray
+    ) -> None:
         """She keeps the mean of her recent values, which the last few data cannot sway, and is tested again."""
         recent = log.moments >= (1 - self.settings.average) * self.settings.steps
         state.constraints["value"] = log.snapshots[recent].mean(axis=0)
         end = log._replace(moments=log.moments[-1:], curve=np.empty((1, 2)), snapshots=log.snapshots[-1:])
-        learn(source, self.agenda, self.cumulative, self.start.fixed, state, self.plan, end, work, rng)
+        learn(source, routes, self.agenda, self.cumulative, self.start.fixed, state, self.plan, end, work, rng)

@@ -69,7 +69,10 @@ class ParseReader:
         """`parses` has a row of arcs for each datum, filled up with -1."""
         rows = parses.view(f"V{parses.shape[1] * parses.itemsize}").ravel().tolist()
         keys = [(datum, row.rstrip(b"\xff")) for datum, row in enumerate(rows)]
-        if new := [key for key in keys if key not in self.known]:
+        new = [key for key in keys if key not in self.known]
+        if derivations := self.compiled.derivations:
+            self.known |= {key: derivations.path(key[0], parses[key[0]][parses[key[0]] >= 0]) for key in new}
+        elif new:
             data = np.array([datum for datum, _ in new])
             used = parses[data] >= 0
             starts, tags = self.compiled.tags_of((parses[data] + self.compiled.tag_starts[data, None])[used])

@@ -9,15 +9,17 @@ import numpy as np
 
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.planning import need_of
-from graphot.compiled.ranking import constraints_apart, starting_ranking
+from graphot.compiled.ranking import constraints_apart, schedule_under, starting_ranking
 from graphot.compiled.sources import Data, data_from
 from graphot.compiled.trained import check_constraints, noise_under, unmet_values, with_python_constraints
 from graphot.engine.noise import generator
 from graphot.learning.results import Result
 from graphot.learning.run import RunRecord
+from graphot.model.constraints import Home
 from graphot.model.data import Datum, inputs_of
 from graphot.model.errors import SettingsError
 from graphot.model.settings import Settings
+from graphot.model.spec import Spec
 
 
 def prepare(
@@ -56,11 +58,16 @@ def prepare(
         # An induced lexicon is induced again, so that it knows nothing of the held-out data.
         grammar, tested = grammar.using(seen), (*tested, *held)
     apart = (after.grammar.written.apart if after else {}) | constraints_apart(grammar.written, settings)
-    grammar = grammar.changed(apart=apart, further_inputs=inputs_of(tested))
+    schedule = schedule_under(grammar.written, settings)
+    if schedule and (settings.parsing == "grip" or settings.order == "parse"):
+        raise SettingsError(
+            "A derivation is parsed by rip, rrip or eip, and its order is that of production or values."
+        )
+    grammar = grammar.changed(apart=apart, further_inputs=inputs_of(tested), schedule=schedule)
     compiled = grammar.compiled_data(settings.direction, tested, need_of(settings.decision))
     homes = dict(compiled.homes)
     homes |= {name: home for name, home in (after.homes() if after else {}).items() if name not in homes}
-    homes = {name: home for name, home in homes.items() if name not in apart}
+    homes = {name: home for name, home in homes.items() if name not in apart and _is_kept(grammar.written, name, home)}
     _report_tests(grammar, tested, earlier, compiled.pathless)
     details: dict[str, object] = {"pathless": compiled.pathless} if compiled.pathless else {}
     start = starting_ranking(grammar.written, settings, homes)
@@ -69,6 +76,11 @@ def prepare(
         values = unmet_values(grammar.written, settings, homes, after.ranking())
         run.result.start = replace(start, values=np.array([values[name] for name in homes], float))
     return run
+
+
+def _is_kept(spec: Spec, name: str, home: Home) -> bool:
+    """Not an earlier phase's constraint that has another name here, since strata have come or gone."""
+    return name in spec.schedule.names(spec.schedule.parted(name)[0], home.level)
 
 
 def _inherited_settings(

@@ -17,6 +17,7 @@ import numpy as np
 from graphot.compiled.data import CompiledData
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.planning import need_of
+from graphot.compiled.trained import earlier_place
 from graphot.engine.ranking import Ranking
 from graphot.learning.learner import Trainer
 from graphot.learning.population import Progress, population
@@ -138,6 +139,7 @@ class RunRecord:
             self._inherited(),
             self._phase,
             compiled.deferred,
+            compiled.derivations and compiled.derivations.routes,
         )
         batches = population(trainer, compiled, self.grammar.levels, numbers, jobs, scheduler, progress)
         try:
@@ -166,8 +168,7 @@ class RunRecord:
             return None
         start, earlier = self.result.start, self.parent.result.start
         values = np.tile(start.values, (len(self.parent.learners), 1))
-        plain = self.grammar.written.unqualified
-        sources = {at: earlier.index.get(name, earlier.index.get(plain(name))) for at, name in enumerate(start.names)}
+        sources = {at: earlier_place(self.grammar.written, name, earlier) for at, name in enumerate(start.names)}
         known = {at: source for at, source in sources.items() if source is not None}
         values[:, list(known)] = np.array([learner.values for learner in self.parent.learners])[:, list(known.values())]
         return values

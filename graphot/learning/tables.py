@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from graphot.compiled.data import shown_in
+from graphot.compiled.speaker import Speaker
 from graphot.engine.noise import generator
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.speech import Speech
@@ -103,31 +105,31 @@ def outputs(run: RunRecord, learner: int | None, draws: int | None) -> list[Outp
     if not observed:
         raise SettingsError("The run's data are overt forms alone, so they have no distribution for each input.")
     numbers = [known.number for known in run.learners[:MOST_SPEAKERS]] if learner is None else [learner]
-    speakers = [run.ranking(number) for number in numbers or [1]]
+    rankings = [run.ranking(number) for number in numbers or [1]]
+    speakers = [Speaker(grammar, ranking) for ranking in rankings] if grammar.written.schedule else []
     draws = min(max(1_000_000 // len(observed), 200), 100_000) if draws is None else draws
     if draws < 1:
         raise SettingsError("A distribution needs at least one draw.")
     limits.check_count("draws", draws, limits.DRAWS)
-    each, rng, rows = -(-draws // len(speakers)), generator(settings.seed), []
+    each, rng, rows = -(-draws // len(rankings)), generator(settings.seed), []
     compiler, levels = grammar.compiler(*(request for request, _ in observed)), grammar.levels
     shown = shown_in(grammar.written, [datum.forms for datum in (*run.result.data, *run.result.test)])
-    total = len(speakers) * (each if settings.noise else 1)
+    total = len(rankings) * (each if settings.noise else 1)
     for (request, held_out), counts in observed.items():
-        said: Counter[str] = Counter()
-        try:
-            lattice, answer = compiler.lattice(request), request.top if side else request.bottom
-        except NoPathError:
-            pass  # A held-out input may have a word that the learners never met.
-        else:
-            speech = Speech(lattice, levels)
-            signs = [sign for level, sign in shown if level == answer] if answer else levels[0].shown("+#")
-            heard = cache(partial(levels[answer].given_as, given=counts, shown=signs))
-            for ranking in speakers:
-                if settings.noise:
+        said, answer = Counter[str](), request.top if side else request.bottom
+        signs = [sign for level, sign in shown if level == answer] if answer else levels[0].shown("+#")
+        heard = cache(partial(levels[answer].given_as, given=counts, shown=signs))
+        with suppress(NoPathError):  # A held-out input may have a word that the learners never met.
+            speech = None if grammar.derives(request) else Speech(compiler.lattice(request), levels)
+            for number, ranking in enumerate(rankings):
+                if speech is None:
+                    for form, share in speakers[number].shares(request, each, rng).items():
+                        said[heard(form)] += share * total / len(rankings)  # type: ignore[assignment]
+                elif settings.noise:
                     for form, times in speech.forms(levels[answer], ranking, each, rng).items():
                         said[heard(form)] += times
                 else:
-                    evaluation = Evaluation(lattice, ranking, levels, answer)
+                    evaluation = Evaluation(speech.lattice, ranking, levels, answer)
                     others = {form: share for form, share in evaluation.outputs.items() if heard(form) not in counts}
                     said.update(others | {form: evaluation.probability({answer: form}, signs) for form in counts})
         rows += [

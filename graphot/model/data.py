@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from graphot.model.errors import Place
+from graphot.model.symbols import Form
 
 Lexicon = dict[str, tuple[str, ...]]
 """Each morpheme's morphs, as they are spelled."""
@@ -41,13 +42,19 @@ class Request(NamedTuple):
     """All paths from level `top` to level `bottom` that have the `given` forms.
 
     Production gives the top, comprehension the bottom, and parsing both. A form that has no boundary of some kind
-    matches any, unless that boundary is `shown` on its level.
+    matches any, unless that boundary is `shown` on its level. A form at the top that an earlier evaluation has made
+    comes with its `symbols`, which have roles that no text shows.
     """
 
     top: int
     bottom: int
     given: tuple[tuple[int, str], ...]
     shown: Shown = ()
+    symbols: Form | None = None
+
+    def opening(self, bottom: int) -> "Request":
+        """The request of its first form alone, down to a level."""
+        return Request(self.top, bottom, self.given[:1], (), self.symbols)
 
     @classmethod
     def of(cls, top: int, bottom: int, forms: dict[int, str]) -> "Request":

@@ -64,6 +64,10 @@ class LimitError(GraphotError):
     """A request is past one of the limits in `graphot.model.limits`, or has no end."""
 
 
+class EndlessError(LimitError):
+    """A derivation goes in a circle, or its form keeps growing."""
+
+
 class SettingsError(GraphotError):
     """A setting has a bad value, or does not go with another."""
 

@@ -19,6 +19,7 @@ from graphot.model.symbols import (
     MORPHEME_CLASS,
     REDUPLICANT,
     SIGN,
+    STRAY_BRACKETS,
     STRESS_ROLES,
     STRESSES,
     SYLLABIC,
@@ -39,7 +40,8 @@ class Inventory:
     whose values come from the IPA to the words of its description.
     With `syllabic_segments`, each stands for a syllable. With `ipa`, stress and syllabic consonants are written with
     the IPA's marks. `morphemes` has the morphs that are listed for each class, and `reduplicants` the names of those
-    that are copies. With `bases`, a form may be followed by that of another word.
+    that are copies. With `bases`, a form may be followed by that of another word. With `strays`, it may have
+    segments outside its syllables.
     """
 
     segments: tuple[str, ...] = ()
@@ -55,6 +57,7 @@ class Inventory:
     morphemes: dict[str, tuple[str, ...]] = field(default_factory=dict)
     reduplicants: tuple[str, ...] = ()
     bases: bool = False
+    strays: bool = False
 
     @property
     def plain(self) -> bool:
@@ -106,6 +109,7 @@ class Inventory:
         """The pieces of a form that are no segments."""
         signs = {text: Symbol(text, (SIGN, TRACE)) for text in STRESS_MARKS if self.stress}
         signs |= {text: Symbol(text, (SIGN, TRACE)) for text in (APART, JOINED) if self.tiers}
+        signs |= {text: Symbol(text, (TRACE,)) for text in STRAY_BRACKETS if self.strays}
         signs |= {f"{{{name}}}": Symbol(f"{{{name}}}", (SIGN, TRACE)) for name in self.morphemes}
         signs |= {symbol.text: symbol for tier in self.tiers for symbol in map(tier.floating, tier.values)}
         if self.moras:

@@ -13,11 +13,12 @@ from graphot.model import limits
 from graphot.model.errors import DataError, LimitError, SettingsError, suggestion
 from graphot.model.files import normal
 from graphot.model.inventory import Inventory
-from graphot.model.notation import BASE_SIGN, understood, with_stress_marks
+from graphot.model.notation import BASE_SIGN, understood, with_stray_brackets, with_stress_marks
 from graphot.model.symbols import (
     EMPTY,
     MORPHEME_BREAK,
     SIGN,
+    STRAY_BRACKETS,
     STRESSES,
     SYLLABLE_BREAK,
     TRACE,
@@ -139,11 +140,12 @@ class Level:
         if self.kind != "segments":
             space = ", " if self.kind == "words" else " "
             return "".join(space if symbol == WORD_BREAK else symbol.text for symbol in form) or EMPTY
+        form = with_stray_brackets(form) if self.inventory.strays else form
         spellings = [spelling for symbol in form if (spelling := symbol.spelling)]
         if self.inventory.ipa and any(spelling[-1] in STRESSES and BASE_SIGN not in spelling for spelling in spellings):
             spellings = self._with_stress_marks(spellings)
         if self.spaced:
-            return re.sub(r"(?<=[(ˈˌ]) | (?=\))", "", " ".join(spellings)) or EMPTY
+            return re.sub(r"(?<=[(⟨ˈˌ]) | (?=[)⟩])", "", " ".join(spellings)) or EMPTY
         return re.sub(r"(?:^|(?<=[+#]))(?=[+#]|$)", EMPTY, "".join(spellings))
 
     def _with_stress_marks(self, spellings: list[str]) -> list[str]:
@@ -156,7 +158,8 @@ class Level:
     @cached_property
     def _kinds_of_sign(self) -> list[Sequence[str]]:
         floating = [tier.floating(value).text for tier in self.inventory.tiers for value in tier.values]
-        return ["+", "#", ".", "()", floating] if self.kind == "segments" else []
+        strays = STRAY_BRACKETS if self.inventory.strays else ()
+        return ["+", "#", ".", "()", floating, strays] if self.kind == "segments" else []
 
     def shown(self, forms: Iterable[str]) -> list[str]:
         """The boundaries and floating autosegments of each kind that one of these forms has."""
@@ -173,11 +176,16 @@ class Level:
         if form in given or self.kind != "segments":
             return form
 
-        def letters(text: str, omitted: Container[str] = ()) -> str:
-            symbols = (symbol for symbol in self.read(text) if not is_sign(symbol))
-            return "".join(s.spelling for s in symbols if not (s.is_boundary and s.text in omitted))
+        symbols = self.read(form)
+        fitting = (
+            own for own in given if self.letters(symbols, self.omitted(own, shown)) == self.letters(self.read(own))
+        )
+        return next(fitting, form)
 
-        return next((own for own in given if letters(form, self.omitted(own, shown)) == letters(own)), form)
+    def letters(self, form: Sequence[Symbol], omitted: Container[str] = ()) -> str:
+        """What two forms are compared by."""
+        symbols = (s for s in (with_stray_brackets(form) if self.inventory.strays else form) if not is_sign(s))
+        return "".join([s.spelling for s in symbols if not (s.text in omitted and s.is_boundary)])
 
     def canonical(self, text: str) -> str:
         """The one spelling of a form that can be typed in several ways."""

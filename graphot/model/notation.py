@@ -1,5 +1,6 @@
 """What a typed form says beyond its letters: stress marks, geminates, classes of morphemes and shared autosegments."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from graphot.model import limits
@@ -13,10 +14,12 @@ from graphot.model.symbols import (
     MORPHEME_BREAK,
     MORPHEME_CLASS,
     SIGN,
+    STRAY_BRACKETS,
     STRESS_ROLES,
     SYLLABIC,
     SYLLABLE_BREAK,
     TRACE,
+    UNSYLLABIFIED,
     WORD_BREAK,
     Form,
     Symbol,
@@ -86,6 +89,16 @@ def with_stress_marks(form: Form, inventory: Inventory) -> list[Symbol]:
                 at -= at < len(made) and ECHO in made[at].roles
             made.insert(at, Symbol("ˈ" if "main" in symbol.roles else "ˌ", (SIGN, TRACE)))
         made.append(symbol.without(*STRESS_ROLES))
+    return made
+
+
+def with_stray_brackets(form: Sequence[Symbol]) -> list[Symbol]:
+    """Each run of unsyllabified segments stands in angle brackets."""
+    made: list[Symbol] = []
+    opening, closing = (Symbol(text, (TRACE,)) for text in STRAY_BRACKETS)
+    for is_stray, group in groupby(form, lambda symbol: UNSYLLABIFIED in symbol.roles):
+        run = list(group)
+        made += [opening, *run, closing] if is_stray else run
     return made
 
 

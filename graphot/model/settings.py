@@ -56,7 +56,9 @@ class Settings:
         100.0, "Starting value of constraints without one; or an order, as for rank.", low=-(10**12)
     )
     rank: str = _setting("", "Starting order, above all other constraints: 'markedness >> faithfulness'.")
-    strata: str = _setting("", "Strata in place of the file's: 'into UF >> into SF', 'serial' or 'none'.")
+    strata: str = _setting(
+        "", "Strata in place of the file's: 'into UF >> into SF' or 'serial'; 'parallel' for none, and no derivation."
+    )
     decision: str = _setting("ot", "Decision mechanism.", DECISIONS)
     update: str = _setting("weighted-uncancelled", "Update rule.", UPDATES)
     parsing: str = _setting("rrip", "How the target path is chosen.", PARSINGS)

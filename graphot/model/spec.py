@@ -13,6 +13,7 @@ from graphot.model.errors import Place
 from graphot.model.files import Reading
 from graphot.model.levels import Level
 from graphot.model.lexicon import LexiconPlan
+from graphot.model.schedule import Schedule
 from graphot.model.settings import Settings
 from graphot.model.steps import Step
 from graphot.model.symbols import SymbolClass
@@ -56,7 +57,7 @@ class Assignment(NamedTuple):
 class Expectation(NamedTuple):
     """The outputs that an input's winners should have, under the file's ranking or under `rank`.
 
-    `via` gives forms that the winners should have on inner levels.
+    `via` gives forms that the winners should have on inner levels, and `route` some that a derivation should pass.
     """
 
     input: str
@@ -64,6 +65,7 @@ class Expectation(NamedTuple):
     rank: str = ""
     place: Place | None = None
     via: tuple[tuple[int, str], ...] = ()
+    route: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,7 @@ class Spec:
     further_inputs: tuple[str, ...] = ()
     apart: dict[str, tuple[Home, ...]] = field(default_factory=dict)
     indexed: bool = False
+    schedule: Schedule = field(default_factory=Schedule)
 
     @property
     def last(self) -> int:
@@ -141,6 +144,7 @@ class Spec:
         return f"{name} ({level})"
 
     def unqualified(self, name: str) -> str:
+        name = self.schedule.parted(name)[0]
         if not self.apart:
             return name
         plain = name.rpartition(" (")[0]

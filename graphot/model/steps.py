@@ -137,6 +137,15 @@ class Step(ABC):
         """One step for this and the one on the next line, if they apply together."""
         return None
 
+    @property
+    def is_gradual(self) -> bool:
+        """Whether it builds prosodic structure one piece at a time, and keeps what is there."""
+        return False
+
+    def at_once(self) -> Step:
+        """The same for a sub-GEN that does not make one change at a time."""
+        return self
+
     def with_room(self, more: int) -> Step:
         """The same with a higher bound on insertion. What only that allows has a note of the kind BEYOND_BOUND."""
         return self

@@ -14,6 +14,7 @@ from graphot.model.symbols import (
     MORPHEME_ROLES,
     STRESS_ROLES,
     SYLLABLE_ROLES,
+    UNSYLLABIFIED,
     Chain,
     Kind,
     Maybe,
@@ -27,6 +28,7 @@ ERASABLE = ("+", "(", ")")
 
 _SOURCES = {
     **dict.fromkeys(SYLLABLE_ROLES, "'syllabify' gives it, until 'erase .'"),
+    UNSYLLABIFIED: "'syllabify' leaves some so where it builds a syllable as one change at a time",
     **dict.fromkeys((*FOOT_ROLES, *BRACKET_ROLES, *STRESS_ROLES), "'foot' gives it, until it is erased"),
     **dict.fromkeys(MORPHEME_ROLES, "segments have it from the sub-GEN below their first level on"),
     BASE: "'copy' makes one",
@@ -50,6 +52,11 @@ class Structure:
 
     def given(self, names: Iterable[str], segments: tuple[str, ...] | None = None) -> Structure:
         return Structure(self.present | dict.fromkeys(names, segments))
+
+    def merged(self, other: Structure) -> Structure:
+        """What a form can have that has the one structure or the other."""
+        both = {name: None for name, own in self.present.items() if other.present.get(name, own) != own}
+        return Structure(self.present | other.present | both)
 
     def without(self, names: Iterable[str]) -> Structure:
         return Structure({name: self.present[name] for name in self.present.keys() - {*names}})

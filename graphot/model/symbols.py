@@ -16,7 +16,8 @@ BOUNDARIES = ("+", "#", ".", "(", ")", "√")
 POSITIONS = {"onset": ("onset",), "nucleus": ("nucleus",), "offglide": ("nucleus", "offglide"), "coda": ("coda",)}
 WEIGHT_ROLES = ("light", "heavy")
 END_ROLES = ("initial-syllable", "root-initial-syllable", "final-syllable")
-SYLLABLE_ROLES = (*POSITIONS, *WEIGHT_ROLES, *END_ROLES)
+UNSYLLABIFIED, STRAY_BRACKETS = "unsyllabified", ("⟨", "⟩")
+SYLLABLE_ROLES = (*POSITIONS, *WEIGHT_ROLES, *END_ROLES, UNSYLLABIFIED)
 FOOT_ROLES = ("footed", "unfooted")
 BRACKET_ROLES = ("foot", "main-foot")
 STRESS_ROLES = ("stressed", "main", "secondary")
@@ -77,7 +78,7 @@ class Symbol(NamedTuple):
 def _spelling(symbol: Symbol) -> str:
     """Accents go on the first letter, and length and the digit of stress after the last."""
     text, roles = symbol
-    if GHOST in roles or OTHER_WORD in roles:
+    if GHOST in roles or OTHER_WORD in roles or symbol == CHANGED:
         return ""
     if ECHO in roles:
         return LONG[1:]
@@ -93,6 +94,8 @@ Form = tuple[Symbol, ...]
 EDGE = Symbol("")
 WORD_BREAK, MORPHEME_BREAK, SYLLABLE_BREAK = Symbol("#"), Symbol("+"), Symbol(".")
 ROOT_SIGN = Symbol("√")
+CHANGED = Symbol("changed", (TRACE,))
+"""Ends a form that has had the one change which a serial sub-GEN allows."""
 
 
 class Kind(NamedTuple):
@@ -210,6 +213,11 @@ def is_of_morphemes(found: SymbolClass) -> bool:
     """Whether a class takes or leaves each morpheme whole."""
     roles = tuple(found.roles)
     return bool(roles) and Symbol("", roles).morpheme == roles and all(kind.texts is None for kind in found.kinds)
+
+
+def is_peak(symbol: Symbol) -> bool:
+    """Whether it is the first segment of a nucleus."""
+    return "nucleus" in symbol.roles and "offglide" not in symbol.roles
 
 
 def is_sign(symbol: Symbol) -> bool:

@@ -1,6 +1,7 @@
 """Reads the blocks that list forms: data, expected winners and tableaus."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -59,23 +60,34 @@ def read_inputs(lines: Sequence[Line], level: Level) -> Iterator[str]:
         yield from (canonical(level, form, line) for form in forms)
 
 
-def read_expectations(statement: Statement, levels: Sequence[Level]) -> Iterator[Expectation]:
+def read_expectations(statement: Statement, levels: Sequence[Level], derives: bool) -> Iterator[Expectation]:
+    """In a grammar that `derives`, the forms between the first and the last are those of steps."""
     rank = statement.line.code[tokens_in(statement.parts[0])[0].start_pos :] if statement.parts[0] else ""
     for line in statement.body:
         forms, count, _ = _datum(line)
-        if len(forms) not in (2, len(levels)) or count:
+        if (len(forms) < 2 if derives else len(forms) not in (2, len(levels))) or count:
             raise line.error(
                 "An expectation is 'input => output', or has each level's form. A tie is 'input => one or another'."
             )
         source, *inner, last = forms
         outputs = [last.update(value=text) for text in last.split(" or ")] if last.type == "FORM" else [last]
+        known = [(at, form) for at, form in enumerate(inner, 1) if form != "?"]
         yield Expectation(
             canonical(levels[0], source, line),
             tuple(canonical(levels[-1], output, line) for output in outputs),
             rank,
             line.place,
-            tuple((at, canonical(levels[at], form, line)) for at, form in enumerate(inner, 1) if form != "?"),
+            () if derives else tuple((at, canonical(levels[at], form, line)) for at, form in known),
+            tuple(_step_form(levels, form, line) for _, form in known) if derives else (),
         )
+
+
+def _step_form(levels: Sequence[Level], token: Any, line: Line) -> str:
+    """A form of the last level that can read it."""
+    for level in reversed(levels[2:]):
+        with suppress(RuleError):
+            return canonical(level, token, line)
+    return canonical(levels[1], token, line)
 
 
 def read_tableaus(

@@ -46,8 +46,8 @@ def merged(file: str, files: Files, within: tuple[str, ...] = ()) -> list[Statem
             raise statement.line.error(f"The files extend one another in a circle, or more than {limits.NESTING} deep.")
         base = None if parent.startswith(BUNDLED) else formats.read_grammar(files, parent)
         inherited = [Statement("base", [base], statement.line)] if base else merged(parent, files, (*within, file))
-    replaced = {"expect", *(s.kind for s in own if s.kind in _REPLACED)}
-    inherited = [statement for statement in inherited if statement.kind not in replaced]
+    replaced = {("expect", ""), *((s.kind, s.within) for s in own if s.kind in _REPLACED)}
+    inherited = [statement for statement in inherited if (statement.kind, statement.within) not in replaced]
     seen = set()
     for statement in own:
         if statement.kind in ("gen", "lexicon"):

@@ -12,6 +12,7 @@ from graphot.model.symbols import BOUNDARIES, EMPTY, MORPHEME_CLASS, MORPHEME_RO
 from graphot.rules.ipa import Description, chart_of, describe
 from graphot.rules.lines import Statement, text_of, tokens_in
 from graphot.rules.patterns import BUILT_IN
+from graphot.rules.steps import is_serial
 from graphot.rules.tiers import TIER_CLASSES
 
 Chart = dict[str, dict[str, str]]
@@ -39,6 +40,14 @@ def read_inventory(statements: Sequence[Statement]) -> Inventory:
         ipa=stated or _types_ipa(statements, "".join((*segments, *aliases)), stress),
         morphemes=_morphemes(statements),
         reduplicants=_reduplicants(statements),
+        strays=any(
+            is_serial(statement.body)
+            and line.step.data == "syllabify"
+            and "freely" not in (line.step.children[2] or "")
+            for statement in statements
+            if statement.kind == "gen"
+            for line in statement.body
+        ),
         bases=any(re.search(r"between\s+base\s+and\s+word", code) for code in definitions),
     )
 

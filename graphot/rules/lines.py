@@ -14,10 +14,22 @@ from graphot.model import limits
 from graphot.model.cache import cache_folder
 from graphot.model.errors import LimitError, Place, RuleError, suggestion
 from graphot.model.files import Files, normal
+from graphot.model.schedule import in_ranking
 from graphot.model.spec import Order
 
 BLOCKS = ("features", "gen", "constraints", "tableau", "lexicon", "inputs", "data", "expect", "settings")
+RANKED_APART = ("stratum", "cophonology")
+"""The statements whose indented lines are statements too, which hold for them alone."""
+
 _STARTS = ["statement", "order", "step", "row", "datum", "constraint", "source", "setting", "pattern"]
+_OF_STRATA = {
+    "add": "add",
+    "rank": "rank",
+    "fix": "fix",
+    "start_at": "start",
+    "plasticity": "plasticity",
+    "freeze": "freeze",
+}
 _CODE = re.compile(r'(?:"[^"]*"|[^%])*')
 _BRACKET = re.compile(r'"[^"]*"|[][(){}]')
 # What a word processor or a web page leaves in a text, unseen. Joiners are kept: some scripts spell with them.
@@ -49,6 +61,9 @@ _MEANINGS = {
     "VALUE": "a value",
     "SIDE": "'left' or 'right'",
     "KIND": "'segments', 'names', 'words' or 'wholes'",
+    "CYCLIC": "'cyclic'",
+    "NO_STRESS": "'without secondary stress' (or main)",
+    "MANNER": "'freely' or 'without removal'",
     "BRACKETS": "brackets such as /_/",
     "RELATION": "a comparison",
     "$END": "the end of the line",
@@ -64,6 +79,13 @@ _TYPICAL = (
     ("step", r"^(link|unlink|spread|fuse|split|move)\b", "This is a free choice, so the line begins with 'may'."),
     ("step", r"^(may|must) (copy|redupl)|^redupl", "Name the reduplicant as it is typed in forms: 'copy RED'."),
     ("statement", r"^tier\b", "A tier names its autosegments and their bearers: 'tier tone = H L on V'."),
+    ("step", r"^(serial|gradual|one (change|step|op))", "A serial sub-GEN has the line 'one change at a time'."),
+    ("statement", r"^one change", "This line belongs in a 'gen' block, and is indented."),
+    (
+        "statement",
+        r"^(stratum|cophonology)\b",
+        "This takes one name, as in 'stratum Stem' or 'stratum Stem cyclic'. Its 'rank' lines are indented below it.",
+    ),
     ("statement", r"^scale\b", "A scale has its steps from the top down: 'scale Sonority = a > i u > m n'."),
     (
         "constraint",
@@ -169,10 +191,13 @@ class Statement:
     parts: list[Any]
     line: Line
     body: list[Line] = field(default_factory=list)
+    within: str = ""
+    """The stratum or cophonology whose block it is in."""
 
 
 def statements(files: Files, file: str) -> list[Statement]:
     found: list[Statement] = []
+    block = ""
     text = _UNQUOTED.sub(lambda match: match[1] or match[0].translate(_UNSEEN), files.text(file))
     for number, written in enumerate(textwrap.dedent(text).split("\n"), 1):
         place = Place(file, number, 0, written)
@@ -185,7 +210,13 @@ def statements(files: Files, file: str) -> list[Statement]:
             found[-1].body.append(line)
         else:
             tree = line.parse("statement")
-            found.append(Statement(str(tree.data), tree.children, line))
+            within = block if line.code[0].isspace() else ""
+            if within and tree.data not in _OF_STRATA:
+                raise line.error(
+                    f"GEN and the constraints are stated once. Only {', '.join(_OF_STRATA.values())} can stand here."
+                )
+            found.append(Statement(str(tree.data), tree.children, line, within=within))
+            block = str(tree.children[0]) if tree.data in RANKED_APART else within
     return found
 
 
@@ -197,8 +228,9 @@ def tokens_in(*parts: Any) -> list[Token]:
     return list(Tree("", list(parts)).scan_values(lambda value: value is not None))
 
 
-def order_of(tree: Any, place: Place | None) -> Order:
-    return Order(tuple(tuple(map(text_of, tier.children)) for tier in tree.children), place)
+def order_of(tree: Any, place: Place | None, within: str = "") -> Order:
+    tiers = (tuple(in_ranking(text_of(name), within) for name in tier.children) for tier in tree.children)
+    return Order(tuple(tiers), place)
 
 
 def read_order(text: str, source: str) -> Order:

@@ -12,6 +12,7 @@ from graphot.model.constraints import Constraint, Home, matcher, sounds_faithful
 from graphot.model.errors import DataError, GraphotError, LimitError, Place, RuleError, SettingsError, suggestion
 from graphot.model.files import BUNDLED, Files
 from graphot.model.levels import Level, find_level
+from graphot.model.schedule import in_ranking
 from graphot.model.selection import check_groups, declared, select
 from graphot.model.settings import Settings
 from graphot.model.spec import Assignment, Expectation, Order, Spec
@@ -25,9 +26,10 @@ from graphot.rules.formulas import formula
 from graphot.rules.inventory import aliases_in, morpheme_classes, read_inventory
 from graphot.rules.levels import read_continuum, read_levels
 from graphot.rules.lexicon import read_lexicon
-from graphot.rules.lines import Line, Statement, order_of, text_of, tokens_in
+from graphot.rules.lines import RANKED_APART, Line, Statement, order_of, text_of, tokens_in
 from graphot.rules.patterns import BUILT_IN, Scope
-from graphot.rules.steps import read_steps
+from graphot.rules.schedule import read_schedule
+from graphot.rules.steps import is_serial, read_steps
 from graphot.rules.structure import nuclei_of, with_structure
 from graphot.rules.tiers import declared_tier, tier_classes, with_bearers
 
@@ -113,7 +115,7 @@ class Loader:
         return [line for statement in self.all(kind) for line in statement.body]
 
     def spec(self) -> Spec:
-        levels = self.levels
+        levels, derives = self.levels, bool(self.all(*RANKED_APART)) or is_serial(self.lines("gen"))
         constraints = tuple(self._constraints())
         kept = {id(constraint) for constraint in constraints}
         hierarchies = ([constraint for constraint in own if id(constraint) in kept] for own in self.hierarchies)
@@ -125,14 +127,14 @@ class Loader:
             attributes={str(s.parts[0]): tuple(map(str, s.parts[1:])) for s in self.all("attribute")},
             inputs=tuple(examples.read_inputs(self.lines("inputs"), levels[0])),
             restore=next((int(s.parts[0]) for s in reversed(self.all("restore"))), None),
-            ranks=tuple(order_of(s.parts[0], s.line.place) for s in self.all("rank")),
-            fixed=fixed + tuple(order_of(s.parts[0], s.line.place) for s in self.all("fix")),
+            ranks=tuple(order_of(s.parts[0], s.line.place, s.within) for s in self.all("rank")),
+            fixed=fixed + tuple(order_of(s.parts[0], s.line.place, s.within) for s in self.all("fix")),
             strata=next((order_of(s.parts[0], s.line.place) for s in reversed(self.all("strata"))), None),
             starts=tuple(a for s in self.all("start_at", "start_from") for a in self._assignments(s)),
             plasticities=tuple(a for s in self.all("plasticity", "freeze") for a in self._assignments(s)),
             data=tuple(datum for s in self.all("data") for datum in examples.read_data(s, levels, self.files)),
             data_hint=" ".join(text_of(s.parts[0]) for s in self.all("data_wanted")),
-            expectations=tuple(found for s in self.all("expect") for found in examples.read_expectations(s, levels)),
+            expectations=tuple(e for s in self.all("expect") for e in examples.read_expectations(s, levels, derives)),
             settings=self._settings(),
             classes=self.classes,
             short_names=(self.base.short_names if self.base else {})
@@ -215,9 +217,10 @@ class Loader:
         if self.all("lexicon") and lexicon is spec.lexicon:
             raise self.all("lexicon")[0].line.error("No sub-GEN uses this lexicon: add 'look up' to one.")
         constraints = self._with_marking(spec, marking)
-        return replace(
+        spec = replace(
             spec, gens=tuple(gens[level] for level in sorted(gens)), constraints=constraints, lexicon=lexicon
         )
+        return replace(spec, schedule=read_schedule(self.statements, spec, self._mapping))
 
     def _with_marking(self, spec: Spec, marking: list[Constraint]) -> tuple[Constraint, ...]:
         """The declared constraints, and then those that rules and rows give marks to on further levels."""
@@ -243,6 +246,8 @@ class Loader:
 
     def _with_tableaus(self, spec: Spec) -> Spec:
         places = [s.line.place for s in self.all("gen")] + [c.place for c in spec.constraints if c.test and c.place]
+        for statement in self.all(*RANKED_APART, "add"):
+            raise statement.line.error("A derivation needs a 'gen' block, since each winner is an input again.")
         if places:
             raise RuleError(
                 "A file with tableaus lists its candidates and marks, so it has no 'gen' or definitions.", places[0]
@@ -274,18 +279,24 @@ class Loader:
         for statement in self.all("drop"):
             for target in map(text_of, statement.parts[0].children):
                 _check_group(spec, target, statement.line.place, self.files)
-                dropped += [target, *select(spec, target, declared(spec), statement.line.place)]
+                if spec.schedule.parted(target)[1]:
+                    raise statement.line.error("All strata have the same constraints. Rank it low in this one.")
+                chosen = select(spec, target, declared(spec), statement.line.place)
+                dropped += [target, *(spec.schedule.parted(name)[0] for name in chosen)]
         return replace(spec, dropped=tuple(dict.fromkeys(dropped)))
 
     def _assignments(self, statement: Statement) -> Iterator[Assignment]:
         line, first = statement.line, statement.parts[0]
         if statement.kind == "freeze":
-            yield from (Assignment(text_of(name), 0.0, line.place) for name in first.children)
+            yield from (
+                Assignment(in_ranking(text_of(name), statement.within), 0.0, line.place) for name in first.children
+            )
         elif statement.kind == "start_from":
             values = formats.read_values(self.files, self.files.beside(line.place.file, text_of(first)))
             yield from (Assignment(name, value, line.place) for name, value in values.items())
         else:
-            yield Assignment(text_of(first), formula(statement.parts[1], text_of(first), line), line.place)
+            value = formula(statement.parts[1], text_of(first), line)
+            yield Assignment(in_ranking(text_of(first), statement.within), value, line.place)
 
     def _settings(self) -> Settings:
         settings = self.base.settings if self.base else Settings()

@@ -27,6 +27,7 @@ from graphot.model.symbols import (
     MORPHEME_ROLES,
     POSITIONS,
     STRESS_ROLES,
+    UNSYLLABIFIED,
     Chain,
     Either,
     Kind,
@@ -36,7 +37,7 @@ from graphot.model.symbols import (
 )
 from graphot.rules.lines import Line, text_of
 
-ROLES = (*POSITIONS, *END_ROLES, *FOOT_ROLES, *STRESS_ROLES, *MORPHEME_ROLES)
+ROLES = (*POSITIONS, UNSYLLABIFIED, *END_ROLES, *FOOT_ROLES, *STRESS_ROLES, *MORPHEME_ROLES)
 BUILT_IN = {
     "segment": ANY_SEGMENT,
     "phrase-edge": SymbolClass.of(EDGE.text),

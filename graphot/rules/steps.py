@@ -42,12 +42,20 @@ READERS: dict[str, Reader] = {}
 
 
 class Sides(NamedTuple):
-    """What the names in a line mean in the forms that it `reads` and `writes`, and the level `above` its sub-GEN."""
+    """What the names in a line mean in the forms that it `reads` and `writes`, and the level `above` its sub-GEN.
+
+    That is `serial` if it makes one change at a time.
+    """
 
     line: Line
     reads: Scope
     writes: Scope
     above: Level
+    serial: bool
+
+
+def is_serial(lines: Sequence[Line]) -> bool:
+    return any(line.step.data == "serially" for line in lines)
 
 
 def reads(kind: str) -> Callable[[Reader], Reader]:
@@ -61,11 +69,11 @@ def read_steps(lines: Sequence[Line], above: Level, below: Level, classes: dict[
     """
     steps: list[Step] = []
     apart: list[Step] = []
-    joinable, changes = False, 0
-    for line in lines:
+    joinable, changes, serial = False, 0, is_serial(lines)
+    for line in (line for line in lines if line.step.data != "serially"):
         first = not steps or (joinable and len(steps) == 1 and isinstance(steps[0], Rewrite))
         scopes = Scope(above if first else below, classes, line), Scope(below, classes, line)
-        step = READERS[line.step.data](line.step.children, Sides(line, *scopes, above))
+        step = READERS[line.step.data](line.step.children, Sides(line, *scopes, above, serial))
         if step and step.has_own_turn:
             apart = [known.joined(step) or known for known in apart] + [step][any(k.joined(step) for k in apart) :]
             continue
@@ -133,7 +141,6 @@ def _rule(parts: list[Any], sides: Sides) -> Step:
 reads("deduced")(lambda parts, sides: Rewrite(sides.line.place, deduced=True))
 reads("anchors")(lambda parts, sides: Rewrite(sides.line.place, (), _among(parts, BOUNDARIES, sides.line)))
 reads("erase")(lambda parts, sides: Erase(sides.line.place, _among(parts, _ERASABLE, sides.line)))
-reads("foot")(lambda parts, sides: Foot(sides.line.place, secondary=not parts[0]))
 reads("agree")(lambda parts, sides: Agree(sides.line.place, null=not parts[0]))
 reads("linearize")(lambda parts, sides: Linearize(sides.line.place))
 reads("look_up")(lambda parts, sides: LookUp(sides.line.place))
@@ -236,6 +243,18 @@ def _among(tokens: list[Any], allowed: Sequence[str], line: Line) -> tuple[str, 
     return tuple(map(str, tokens))
 
 
+@reads("foot")
+def _foot(parts: list[Any], sides: Sides) -> Step:
+    digits = "12" if not parts[0] else "2" if "main" in parts[0] else "1"
+    return Foot(sides.line.place, digits, **_manner(parts[1], sides))
+
+
+def _manner(token: Any, sides: Sides) -> dict[str, bool]:
+    if token and not sides.serial:
+        raise sides.line.error("This is for a sub-GEN that has the line 'one change at a time'.", token)
+    return {"gradual": sides.serial and "freely" not in (token or ""), "removal": "removal" not in (token or "")}
+
+
 @reads("syllabify")
 def _syllabify(parts: list[Any], sides: Sides) -> Step:
     template, maximal, scope = parts[0], bool(parts[1]), sides.writes
@@ -256,4 +275,4 @@ def _syllabify(parts: list[Any], sides: Sides) -> Step:
 
     offglides = tuple(takewhile(prolongs, items[at + 1 :]))
     onset, coda = Chain(tuple(items[:at])), Chain(tuple(items[at + 1 + len(offglides) :]))
-    return Syllabify(scope.line.place, onset, nucleus, coda, maximal, Chain(offglides))
+    return Syllabify(scope.line.place, onset, nucleus, coda, maximal, Chain(offglides), **_manner(parts[2], sides))

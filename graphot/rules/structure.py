@@ -67,6 +67,15 @@ def _after(step: Step, before: Structure, level: Level, stress: bool) -> Structu
     return _typed(level, stress) if step.rewrites_whole else step.leaves(before)
 
 
+def _with_earlier_winners(spec: Spec, level: int, before: Structure, stress: bool) -> Structure:
+    """The input of a sub-GEN that is applied again can have all that its output can."""
+    after = before
+    for step in spec.gens[level - 1] if spec.schedule.repeats(level) else ():
+        if not isinstance(step, ReadSyllables):
+            after = _after(step, after, spec.levels[level], stress)
+    return before.merged(after)
+
+
 def _reading_syllables(spec: Spec) -> Iterator[tuple[Step, ...]]:
     structure, nuclei = _typed(spec.levels[0], True), nuclei_of(spec.levels[0], spec.classes)
     # Until they are checked, the dots of a typed form could be missing, and a deletion could hide that.
@@ -74,6 +83,7 @@ def _reading_syllables(spec: Spec) -> Iterator[tuple[Step, ...]]:
     for level, gen in enumerate(spec.gens, 1):
         steps: list[Step] = []
         constraints, first = _active(spec, level), 0
+        structure = _with_earlier_winners(spec, level, structure, True)
         for step in (*gen, None):
             place = _wanting_syllables(step, constraints)
             readable = "." in structure and "nucleus" not in structure and spec.levels[level].kind == "segments"
@@ -108,8 +118,9 @@ def _surroundings(spec: Spec, typed_stress: bool) -> Iterator[Surroundings]:
     """Those of each level in turn."""
     stages, dotted = [_typed(spec.levels[0], typed_stress)], _shows(spec, ".")
     yield Surroundings(spec.levels[0], (), stages, spec.constraints, dotted)
-    for (above, level), steps in zip(pairwise(spec.levels), spec.gens, strict=True):
-        stages = [stages[-1].given(MORPHEME_ROLES) if above.kind == "segments" else stages[-1]]
+    for number, ((above, level), steps) in enumerate(zip(pairwise(spec.levels), spec.gens, strict=True), 1):
+        first = stages[-1].given(MORPHEME_ROLES) if above.kind == "segments" else stages[-1]
+        stages = [_with_earlier_winners(spec, number, first, typed_stress)]
         for step in steps:
             stages.append(_after(step, stages[-1], level, typed_stress))
         yield Surroundings(level, steps, stages, spec.constraints, dotted)

@@ -119,14 +119,18 @@ def _speech(
     for request, draws in zip(frequencies, rng.multinomial(tokens, weights / weights.sum()).tolist(), strict=True):
         if not draws:
             continue
+        said, level = Counter[str](), grammar.levels[request.bottom]
         try:
-            lattice = compiler.lattice(request)
+            speech = None if grammar.derives(request) else Speech(compiler.lattice(request), grammar.levels)
+            shares = rng.multinomial(draws, [1 / len(speakers)] * len(speakers)).tolist()
+            for speaker, own in (pair for pair in zip(speakers, shares, strict=True) if pair[1]):
+                said += (
+                    speech.forms(level, speaker.ranking(speech.lattice), own, rng)
+                    if speech
+                    else speaker.said(request, own, rng)
+                )
         except NoPathError:
             continue  # It has a word that this generation never heard, and so the word is lost.
-        said, speech, level = Counter[str](), Speech(lattice, grammar.levels), grammar.levels[request.bottom]
-        for speaker, own in zip(speakers, rng.multinomial(draws, [1 / len(speakers)] * len(speakers)), strict=True):
-            if own:
-                said += speech.forms(level, speaker.ranking(lattice), int(own), rng)
         for output, count in _blurred(said, level, blur, rng).items():
             yield Datum({**dict(request.given), request.bottom: output}, float(count))
 

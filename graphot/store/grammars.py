@@ -57,7 +57,9 @@ def described(source: Source) -> dict[str, str]:
         "reading": to_json(source.files.reading._asdict()),
     }
     contents = {name: hashlib.sha256(content).hexdigest() for name, content in source.files.contents.items()}
-    everything = to_json([row, contents, [datum.forms for datum in source.written.data], source.written.apart])
+    spec = source.written
+    variant = [spec.apart, "parallel"] if spec.schedule.parallel else [spec.apart]
+    everything = to_json([row, contents, [datum.forms for datum in spec.data], *variant])
     return row | {"digest": hashlib.sha256(everything.encode(errors="surrogatepass")).hexdigest()}
 
 

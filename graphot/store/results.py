@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, Table, select
 
 from graphot.engine.ranking import Ranking
 from graphot.engine.tags import Note
-from graphot.graph.paths import Path
+from graphot.graph.paths import Pass, Path
 from graphot.learning.results import Learner, Result
 from graphot.learning.summary import ranks
 from graphot.model.data import Datum
@@ -66,7 +66,7 @@ class LearnerWriter:
         path, number = item
         top = [level.name for level in self.levels].index(path.levels[0].name) + 1
         steps = [(step.level, step.text, step.kind, step.number) for step in path.steps]
-        return self.run, number, top, str(path), to_json(path.forms), to_json(path.violations), to_json(steps)
+        return self.run, number, top, str(path), *map(to_json, (path.forms, path.violations, steps, path.passes))
 
     def _learner_row(self, learner: Learner) -> tuple[Any, ...]:
         outcome = learner.error, bool(learner.success), int(learner.steps), learner.held_out_error
@@ -149,14 +149,16 @@ def _read_paths(
     connection: Connection, run: int, levels: Sequence[Level], after: int = 0, learner: int | None = None
 ) -> dict[Path, int]:
     column = schema.path.c
-    query = select(column.number, column.top, column.forms, column.violations, column.steps).filter_by(run=run)
+    parts = column.forms, column.violations, column.steps, column.passes
+    query = select(column.number, column.top, *parts).filter_by(run=run)
     if learner is not None:
         query = query.where(column.number.in_(select(schema.parse.c.path).filter_by(run=run, learner=learner)))
     paths = {}
-    for number, top, *parts in connection.execute(query.where(column.number > after).order_by(column.number)):
-        forms, violations, steps = json.loads(f"[{','.join(parts)}]")
+    for number, top, *texts in connection.execute(query.where(column.number > after).order_by(column.number)):
+        forms, violations, steps, passes = json.loads(f"[{','.join(texts)}]")
         span = tuple(levels[top - 1 : top - 1 + len(forms)])
-        paths[Path(tuple(forms), violations, tuple(_note(*step) for step in steps), span)] = number
+        notes = tuple(_note(*step) for step in steps)
+        paths[Path(tuple(forms), violations, notes, span, passes=tuple(Pass(*own) for own in passes))] = number
     return paths
 
 

@@ -14,7 +14,7 @@ from sqlalchemy.exc import NoResultFound
 
 from graphot.compiled.data import parse_request
 from graphot.compiled.grammar import CompiledGrammar
-from graphot.compiled.ranking import constraints_apart
+from graphot.compiled.ranking import constraints_apart, schedule_under
 from graphot.compiled.speaker import Speaker
 from graphot.gen.cascade import Cascade
 from graphot.gen.compiler import Compiler, compiler_for
@@ -152,6 +152,8 @@ def read_sub_gen(connection: Connection, row: Row[Any], name: str) -> Any:
 def _small_inputs(grammar: CompiledGrammar) -> list[str]:
     forms = list(dict.fromkeys([*grammar.written.inputs_from("data"), *grammar.written.inputs]))
     room = SMALL_CANDIDATES
+    if grammar.written.schedule:  # Its trellises depend on the ranking.
+        return []
     try:
         small = len(forms) <= SMALL_INPUTS and all(
             (room := room - grammar.candidates(grammar.request(form)).count()) >= 0 for form in forms
@@ -178,6 +180,7 @@ def read_run(connection: Connection, row: Row[Any], learner: int | None = None) 
         apart = constraints_apart(source.written, result.settings)
         apart = {name: homes for name, homes in apart.items() if name not in result.start.index}
         known: dict[str, Any] = {"apart": apart, "further_inputs": inputs_of(result.test)}
+        known["schedule"] = schedule_under(source.written, result.settings)
         grammar = CompiledGrammar(replace(source.written, **known), source.file, source.files, (), source.given)
         # The lexicon is the one that the learners had, whatever a later version would induce.
         grammar.spec = replace(source.settled, **known)

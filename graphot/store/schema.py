@@ -20,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 APPLICATION_ID = int.from_bytes(b"grOT")
 
 Json = Text
@@ -115,6 +115,7 @@ path = Table(
     _column("forms", Json),
     _column("violations", Json),
     _column("steps", Json),
+    _column("passes", Json, server_default="[]"),
 )
 
 learner = _packed(

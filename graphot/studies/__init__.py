@@ -4,11 +4,11 @@ from typing import Any
 
 from graphot.api.keywords import refusing_unknown
 from graphot.model.errors import SettingsError, suggestion
-from graphot.studies import chapter3, chapter4, chapter5, stress
+from graphot.studies import chapter3, chapter4, chapter5, interactions, stress
 from graphot.studies.study import Measurement, Study, StudyOptions
 
 STUDIES: dict[str, Study] = {
-    study.name: study for module in (chapter3, chapter4, chapter5, stress) for study in module.STUDIES
+    study.name: study for module in (chapter3, chapter4, chapter5, stress, interactions) for study in module.STUDIES
 }
 
 

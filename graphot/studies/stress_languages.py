@@ -28,7 +28,7 @@ def read_languages(grammar: Grammar, file: str) -> list[Language]:
 def random_languages(grammar: Grammar, inputs: Sequence[str], count: int, seed: int = 0) -> list[Language]:
     """The different languages that `count` random rankings make of these inputs, leaving out any with variation."""
     rng, start = generator(seed), grammar.ranking()
-    evaluations = [grammar.evaluate(form) for form in inputs]
+    evaluations = [Speaker(grammar.compiled).evaluate(form) for form in inputs]
     languages: dict[tuple[tuple[str, str], ...], None] = {}
     for _ in range(count):
         ranking = replace(start, values=rng.permutation(len(start.names)).astype(float))

@@ -55,7 +55,7 @@ class _Choice(NamedTuple):
     blamed: set[int]
 
 
-class _Restart(Exception):
+class Restart(Exception):
     pass
 
 
@@ -86,7 +86,7 @@ class Search:
             self._patience, patience = patience, patience * 1.5
             try:
                 return next(self._analyses(data, every=False), None)
-            except _Restart:
+            except Restart:
                 if found := next(learners):
                     return found
             except TooManyError:
@@ -170,7 +170,7 @@ class Search:
             for earlier in choices[-1:]:
                 earlier.blamed.update(self.blamed)
                 if self._patience < 0:
-                    raise _Restart
+                    raise Restart
         return None
 
     def _best(self, pair: int) -> Parse:

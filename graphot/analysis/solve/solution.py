@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import logging
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
 from graphot.analysis.solve.evidence import Evidence
 from graphot.analysis.solve.search import Hypothesis, Search
+from graphot.analysis.solve.space import Space, Witness
 from graphot.analysis.solve.spaces import space_of
-from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
+from graphot.compiled.speaker import Speaker
 from graphot.draw.figure import Figure
 from graphot.draw.hasse import hasse
 from graphot.engine.ranking import Ranking
@@ -26,40 +29,34 @@ from graphot.model.levels import Level
 from graphot.model.settings import Settings
 
 MOST_ANALYSES = 1_000
+CUT_SHORT = "The search was cut short, so fewer of these data may conflict too."
+
+T = TypeVar("T")
 
 
-class Analysis:
+class Analysis(ABC):
     """One path for each datum, such that all are optimal together. Paths with the same marks count as one."""
 
-    def __init__(self, search: Search, hypothesis: Hypothesis) -> None:
-        self._search, self._hypothesis = search, hypothesis
-        self._pairs = np.array([hypothesis.parses[datum].pair for datum in sorted(hypothesis.parses)])
+    def __init__(self, space: Space) -> None:
+        self._space = space
 
-    @cached_property
+    @property
+    @abstractmethod
     def paths(self) -> list[Path]:
         """The optimal path of each datum."""
-        return self._search.evidence.best_parses(self._search.space.ranking(self._hypothesis.values), self._pairs)
 
-    @cached_property
+    @property
+    @abstractmethod
     def ties(self) -> list[int]:
         """For each datum, the number of its paths that have the same marks as the one in `paths`."""
-        evidence = self._search.evidence
-        evidence.winners.evaluate(self._search.space.ranking(self._hypothesis.values), evidence.parses[self._pairs])
-        return [int(ties) for ties in evidence.winners.ties[evidence.parses[self._pairs]]]
 
-    @cached_property
+    @property
+    @abstractmethod
     def ranking(self) -> Ranking:
         """Values that yield the analysis, for `Grammar.evaluate`."""
-        search = self._search
-        search.resume(self._hypothesis)
-        attempts = search.evidence.attempts[self._pairs]
-        while True:
-            ranking, before = search.space.plainest(self._hypothesis.conditions), self._hypothesis
-            for values, constraint in search.space.trials(ranking, before.conditions):
-                pairs = self._pairs[np.isin(attempts, search.winners.violating(constraint), kind="table").any(axis=1)]
-                self._hypothesis = search.corrected(self._hypothesis, values, pairs) or self._hypothesis
-            if self._hypothesis is before:
-                return ranking
+
+    @abstractmethod
+    def _witness(self) -> Witness: ...
 
     @property
     def strata(self) -> list[list[str]]:
@@ -69,21 +66,13 @@ class Analysis:
     @property
     def weights(self) -> dict[str, float] | None:
         """Whole numbers under which every winner is ahead by 1 or more; None under OT."""
-        return self._search.space.named_weights(self.ranking)
+        return self._space.named_weights(self.ranking)
 
     @cached_property
     def necessary(self) -> list[tuple[str, str]]:
         """The pairs (higher, lower) that hold in every ranking or weighting that yields the analysis, without those
         that follow from two others: the edges of its Hasse diagram."""
-        search, known = self._search, self._hypothesis
-
-        def witness(satisfy: Callable[[np.ndarray], np.ndarray | None]) -> np.ndarray | None:
-            nonlocal known
-            known, holds = search.settled(known, satisfy)
-            return known.values if holds else None
-
-        search.resume(known)
-        above, names = search.space.necessary(witness), search.space.start.names
+        above, names = self._space.necessary(self._witness()), self._space.start.names
         return [
             (names[higher], names[lower])
             for higher, lowers in enumerate(above)
@@ -99,6 +88,47 @@ class Analysis:
 
     def __repr__(self) -> str:
         return "\n".join([*path_lines(self.paths, self.ties), ranking_line(self.strata, self.weights)])
+
+
+class _OfParses(Analysis):
+    def __init__(self, search: Search, hypothesis: Hypothesis) -> None:
+        super().__init__(search.space)
+        self._search, self._hypothesis = search, hypothesis
+        self._pairs = np.array([hypothesis.parses[datum].pair for datum in sorted(hypothesis.parses)])
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        return self._search.evidence.best_parses(self._search.space.ranking(self._hypothesis.values), self._pairs)
+
+    @cached_property
+    def ties(self) -> list[int]:
+        evidence = self._search.evidence
+        evidence.winners.evaluate(self._search.space.ranking(self._hypothesis.values), evidence.parses[self._pairs])
+        return [int(ties) for ties in evidence.winners.ties[evidence.parses[self._pairs]]]
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        search = self._search
+        search.resume(self._hypothesis)
+        attempts = search.evidence.attempts[self._pairs]
+        while True:
+            ranking, before = search.space.plainest(self._hypothesis.conditions), self._hypothesis
+            for values, constraint in search.space.trials(ranking, before.conditions):
+                pairs = self._pairs[np.isin(attempts, search.winners.violating(constraint), kind="table").any(axis=1)]
+                self._hypothesis = search.corrected(self._hypothesis, values, pairs) or self._hypothesis
+            if self._hypothesis is before:
+                return ranking
+
+    def _witness(self) -> Witness:
+        search, known = self._search, self._hypothesis
+
+        def witness(satisfy: Callable[[np.ndarray], np.ndarray | None]) -> np.ndarray | None:
+            nonlocal known
+            known, holds = search.settled(known, satisfy)
+            return known.values if holds else None
+
+        search.resume(known)
+        return witness
 
 
 @dataclass(frozen=True, repr=False)
@@ -195,20 +225,26 @@ def commonest(data: Sequence[Datum], direction: str) -> list[Datum]:
     ]
 
 
+def data_to_solve(
+    data: Sequence[Datum], settings: Settings, limit: int | None, only_commonest: bool, seconds: float
+) -> Sequence[Datum]:
+    limits.check_count("limit", limit)
+    if not seconds > 0:
+        raise SettingsError(f"seconds is above 0, not {seconds}.")
+    return commonest(data, settings.direction) if only_commonest else data
+
+
 def solve(
-    grammar: CompiledGrammar,
+    speaker: Speaker,
     chosen: Sequence[Datum],
-    settings: Settings,
     every: bool,
     limit: int | None,
     only_commonest: bool,
     seconds: float,
 ) -> Solution:
     """One analysis of some of the grammar's data, or `every` one up to a limit."""
-    limits.check_count("limit", limit)
-    if not seconds > 0:
-        raise SettingsError(f"seconds is above 0, not {seconds}.")
-    chosen = commonest(chosen, settings.direction) if only_commonest else chosen
+    grammar, settings = speaker.grammar, speaker.settings
+    chosen = data_to_solve(chosen, settings, limit, only_commonest, seconds)
     evidence = Evidence(grammar.spec, grammar.compiled_data(settings.direction), settings.direction, chosen)
     space = space_of(starting_ranking(grammar.written, settings, evidence.homes))
     search, data = Search(evidence, space, settings, seconds), range(len(evidence.data))
@@ -220,14 +256,14 @@ def solve(
     groups.sort(key=lambda group: search.sizes[group].sum())
     if not all(map(search.first, groups)) or not (first := search.first(data)):
         return replace(solution, conflict=[evidence.data[datum] for datum in _narrowed(search)])
-    found = _listed(search.every(data), limit) if every or limit else [first]
-    analyses = [Analysis(search, hypothesis) for hypothesis in found[:limit]]
+    found = up_to(search.every(data), limit) if every or limit else [first]
+    analyses: list[Analysis] = [_OfParses(search, hypothesis) for hypothesis in found[:limit]]
     return replace(solution, analyses=analyses, complete=len(analyses) == len(found))
 
 
-def _listed(analyses: Iterator[Hypothesis], limit: int | None) -> list[Hypothesis]:
+def up_to(analyses: Iterator[T], limit: int | None) -> list[T]:
     """All of them, or one more than the limit."""
-    found: list[Hypothesis] = []
+    found: list[T] = []
     try:
         found.extend(islice(analyses, (limit or MOST_ANALYSES) + 1))
     except LimitError as error:
@@ -247,5 +283,5 @@ def _narrowed(search: Search) -> list[int]:
             if datum in conflict and len(conflict) > 1 and not search.first(sorted(conflict - {datum})):
                 conflict = search.blamed
     except LimitError:
-        logging.getLogger("graphot").warning("The search was cut short, so fewer of these data may conflict too.")
+        logging.getLogger("graphot").warning(CUT_SHORT)
     return sorted(conflict)

@@ -26,6 +26,11 @@ class Space(ABC):
 
     decision: str
 
+    @property
+    def signed(self) -> bool:
+        """Whether a weight can be negative."""
+        return False
+
     def __init__(self, start: Ranking) -> None:
         self.start, self.size, self.strata = start, len(start.names), start.strata.astype(np.int64)
         self.fixed = start.fixed[self.strata[start.fixed[:, 0]] == self.strata[start.fixed[:, 1]]]

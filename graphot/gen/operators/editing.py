@@ -24,7 +24,6 @@ from graphot.model.symbols import (
     EDGE,
     EMPTY,
     FOOT_ROLES,
-    MORPHEME_BREAK,
     STRESS_ROLES,
     SYLLABLE_BREAK,
     SYLLABLE_ROLES,
@@ -116,9 +115,9 @@ class Editor:
         yield from (((symbol,), (symbol,), [], at) for symbol in self.boundaries if symbol not in (WORD_BREAK, EDGE))
         for second in (symbol for symbol in self.fusible if self._may_fuse(at.first, symbol)):
             texts = self.sub_gen.below.inventory.fusions(at.first.text, second.text)
-            results = (
-                new for text in texts for new in _variants(self.step, self.sub_gen, Symbol(text, at.first.roles))
-            )
+            results = [Symbol(text, at.first.roles) for text in texts]
+            if not self.sub_gen.serial:
+                results = [new for fused in results for new in _variants(self.step, self.sub_gen, fused)]
             for new in dict.fromkeys(results):
                 noted = self._noted(at.first.text + second.text, new.text)
                 for written, marks in self.sub_gen.correspond((at.first, second), (new,), Indices(("1", "2"), ("12",))):
@@ -150,8 +149,8 @@ class Editor:
 
     def _swapped(self, at: Swapped) -> Iterator[Move]:
         """Swapped segments may change, but neither is deleted and nothing comes between them."""
-        if at.gap and MORPHEME_BREAK in self.boundaries:
-            yield (MORPHEME_BREAK,), (MORPHEME_BREAK,), [], at
+        if at.gap:
+            yield from (((symbol,), (symbol,), [], at) for symbol in _crossable(self.sub_gen, self.boundaries))
         for old in self.swappable:
             following = at.gap or Swapped(self._gap_after(old))
             yield from (((old,), written, tags, following) for written, tags in self.kept[old])
@@ -165,9 +164,15 @@ def _variants(step: Edit, sub_gen: SubGen, old: Symbol) -> list[Symbol]:
     inventory = sub_gen.below.inventory
     classes = [scope for scope, features in step.changes if old in scope and not features]
     free = sorted({feature for scope, features in step.changes if old in scope for feature in features})
-    similar = inventory.variants(old.text, free) if free else []
+    together = [[feature] for feature in free] if sub_gen.serial else [free]
+    similar = [text for features in together if features for text in inventory.variants(old.text, features)]
     others = (Symbol(text, old.roles) for text in inventory.segments if text != old.text and (classes or similar))
     return [old, *(new for new in others if new.text in similar or any(new in scope for scope in classes))]
+
+
+def _crossable(sub_gen: SubGen, alphabet: Sequence[Symbol]) -> list[Symbol]:
+    """The boundaries that two segments can swap across. Those that an earlier winner was given are no obstacle."""
+    return [symbol for symbol in alphabet if symbol.text in ("+", *(".()" if sub_gen.repeated else ""))]
 
 
 @dataclass(frozen=True)
@@ -185,8 +190,9 @@ class Swap(Step):
                 yield from (((old,), (Symbol(SWAP, old.morpheme),), [], (old,)) for old in swappable)
                 return
             first = owed[-1]
-            if len(owed) == 1 and MORPHEME_BREAK in alphabet:
-                yield (MORPHEME_BREAK,), (), [], (MORPHEME_BREAK, first)
+            for boundary in _crossable(sub_gen, alphabet):
+                if all(boundary.text != crossed.text for crossed in owed):
+                    yield (boundary,), (), [], (*owed[:-1], boundary, first)
             for second in (symbol for symbol in swappable if symbol.text != first.text):
                 note = sub_gen.note("edit", first.text + second.text, second.text + first.text, self.place.line)
                 yield (second,), (second, *owed), note + sub_gen.swapped(first, second), ()

@@ -15,6 +15,7 @@ from graphot.model.notation import BASE_SIGN
 from graphot.model.steps import Step
 from graphot.model.symbols import (
     ANY_SEGMENT,
+    CHANGED,
     EDGE,
     FLOATING,
     MORPHEME_BREAK,
@@ -154,7 +155,9 @@ class WholeForms(Step):
         forms = sub_gen.forms().forms(limits.WHOLE_FORMS + 1) if sub_gen.forms() else []
         if len(forms) > limits.WHOLE_FORMS:
             raise LimitError(f"More than {limits.WHOLE_FORMS:,} forms reach this step. Put it in an earlier sub-GEN.")
-        pairs = ((form, result) for form in forms for result in self.results(form, sub_gen))
+        return self.listed(sub_gen, ((form, result) for form in forms for result in self.results(form, sub_gen)))
+
+    def listed(self, sub_gen: SubGen, pairs: Iterable[tuple[Form, Form]]) -> Machine:
         return sub_gen.builder.listing(pairs).minimized()
 
 
@@ -186,11 +189,31 @@ class MoveAffix(WholeForms):
             else None
         )
 
+    def listed(self, sub_gen: SubGen, pairs: Iterable[tuple[Form, Form]]) -> Machine:
+        """One change at a time, a move must be noted. A sign at the end of its result stands in for the note."""
+        if not sub_gen.serial:
+            return super().listed(sub_gen, pairs)
+        signed = super().listed(sub_gen, ((old, new if new == old else (*new, CHANGED)) for old, new in pairs))
+        note = sub_gen.note("move", "move an affix")
+        return signed @ sub_gen.builder.replacer(
+            signed.alphabet(), lambda s: [((), note) if s == CHANGED else ((s,), [])]
+        )
+
     def results(self, form: Form, sub_gen: SubGen) -> Iterable[Form]:
+        if sub_gen.serial:
+            return dict.fromkeys([form, *self._single_moves(parts_of(form, WORD_BREAK))])
         words = [self._orders(word) for word in parts_of(form, WORD_BREAK)]
         if prod(map(len, words)) > limits.WHOLE_FORMS:
             raise _too_many()
         return (joined_by(WORD_BREAK, choice) for choice in product(*words))
+
+    def _single_moves(self, words: list[Form]) -> Iterator[Form]:
+        for number, word in enumerate(words):
+            morphs = parts_of(word, MORPHEME_BREAK)
+            for at in (at for at, morph in enumerate(morphs) if self._moves(morph)):
+                for order in self._placed(morphs[at], (*morphs[:at], *morphs[at + 1 :])):
+                    moved = joined_by(MORPHEME_BREAK, order)
+                    yield joined_by(WORD_BREAK, [*words[:number], moved, *words[number + 1 :]])
 
     def _moves(self, morph: Form) -> bool:
         return any(

@@ -1,12 +1,20 @@
 """Syllabification and footing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from graphot.engine.tags import Tag
 from graphot.gen.machine import Machine, Move
+from graphot.gen.operators.gradual import (
+    FREED,
+    CountFeet,
+    CountSyllables,
+    RecallFeet,
+    RecallSyllables,
+    may_stray,
+    position_of,
+)
 from graphot.gen.patterns import DEAD, Matcher
 from graphot.gen.sub_gen import SubGen
 from graphot.model.inventory import Inventory
@@ -22,20 +30,25 @@ from graphot.model.symbols import (
     SYLLABIC,
     SYLLABLE_BREAK,
     SYLLABLE_ROLES,
+    UNSYLLABIFIED,
     WORD_BREAK,
     Chain,
     Pattern,
     Symbol,
     SymbolClass,
     classes_in,
+    is_peak,
 )
 
 LONGEST_MARGIN = 12
+PARSED_ROLES = tuple(role for role in SYLLABLE_ROLES if role != UNSYLLABIFIED)
 
 
 class Margin(NamedTuple):
-    """In an onset, among offglides or in a coda. `rivals` are longer onsets that began in the last coda; `fresh` is
-    just after a break."""
+    """In an onset, among offglides, in a coda or among strays.
+
+    `rivals` are longer onsets that began in the last coda; `fresh` is just after a break.
+    """
 
     role: str
     state: int
@@ -43,6 +56,7 @@ class Margin(NamedTuple):
     rivals: frozenset[int] = frozenset()
     fresh: bool = False
     empty: bool = False
+    after_strays: bool = False
 
 
 def _placings(segments: Sequence[Symbol], inventory: Inventory) -> dict[str, list[tuple[Symbol, Symbol]]]:
@@ -62,6 +76,7 @@ class Footing(NamedTuple):
     plan: tuple[str, ...] = ()
     has_main: bool = False
     in_main: bool = False
+    has_foot: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,7 +96,7 @@ class ReadSyllables(Step):
         )
 
     def leaves(self, before: Structure) -> Structure:
-        return before.given(SYLLABLE_ROLES).given(["nucleus", "offglide"], self.nucleus.texts())
+        return before.given(PARSED_ROLES).given(["nucleus", "offglide"], self.nucleus.texts())
 
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
         """Between two dots is one nucleus with any other segments, or nothing. Between words, a dot is optional."""
@@ -118,7 +133,22 @@ class ReadSyllables(Step):
 
 
 @dataclass(frozen=True)
-class Syllabify(Step):
+class Prosodify(Step):
+    """If it is `gradual`, each piece of structure that it builds is a change, and so is any `removal`."""
+
+    gradual: bool = field(default=False, kw_only=True)
+    removal: bool = field(default=True, kw_only=True)
+
+    @property
+    def is_gradual(self) -> bool:
+        return self.gradual
+
+    def at_once(self) -> Step:
+        return replace(self, gradual=False) if self.gradual else self
+
+
+@dataclass(frozen=True)
+class Syllabify(Prosodify):
     """`offglides` is what a nucleus may have after its first segment."""
 
     onset: Pattern
@@ -135,8 +165,13 @@ class Syllabify(Step):
     def refusal(self) -> str:
         return f"no form can be cut into the syllables of line {self.place.line}"
 
+    def parts(self) -> tuple[Step, ...]:
+        return (
+            (RecallSyllables(self.place, self.removal), self, CountSyllables(self.place)) if self.gradual else (self,)
+        )
+
     def leaves(self, before: Structure) -> Structure:
-        after = before.given([*SYLLABLE_ROLES, "."])
+        after = before.given([*(SYLLABLE_ROLES if self.gradual else PARSED_ROLES), "."])
         parts = {"onset": self.onset, "nucleus": self.nucleus, "offglide": self.offglides, "coda": self.coda}
         for role, pattern in parts.items():
             members = SymbolClass.union(classes_in(pattern))
@@ -146,9 +181,14 @@ class Syllabify(Step):
         return after
 
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
-        """Every way to cut a form into syllables that fit the template. A form that has none gets no path."""
+        """Every way to cut a form into syllables that fit the template. A form that has none gets no path.
+
+        If that is gradual, segments may stray between the syllables, except for those that must stay in one.
+        """
         segments = [symbol for symbol in alphabet if not symbol.is_boundary]
-        placings = _placings(segments, sub_gen.below.inventory)
+        placings = _placings([symbol for symbol in segments if FREED not in symbol.roles], sub_gen.below.inventory)
+        strays = [symbol for symbol in segments if self.gradual and may_stray(symbol)]
+        straying = Margin(UNSYLLABIFIED, 0)
         moras = sub_gen.below.inventory.moras
         moraic = {symbol for symbol in segments if moras and moras.links(symbol).values}
         placings["onset"] = [pair for pair in placings["onset"] if pair[0] not in moraic]
@@ -170,6 +210,13 @@ class Syllabify(Step):
                     yield (symbol,), (() if symbol == SYLLABLE_BREAK else (symbol,)), [], at
             if at.empty:
                 yield (EDGE,), (EDGE,), [], None
+            if at == straying or at.fresh or at.empty:
+                for symbol in () if at.after_strays else strays:
+                    yield (symbol,), (symbol.without(*SYLLABLE_ROLES, SYLLABIC).given(UNSYLLABIFIED),), [], straying
+            if at == straying:
+                yield (EDGE,), (EDGE,), [], None
+                yield (), (SYLLABLE_BREAK,), [], Margin("onset", onset.start, fresh=True, after_strays=True)
+                return
             yield from growing(at)
             if at.role == "offglide":
                 yield from growing(coda)
@@ -196,14 +243,20 @@ class Syllabify(Step):
 
 
 @dataclass(frozen=True)
-class Foot(Step):
-    secondary: bool = True
+class Foot(Prosodify):
+    """`digits` are those of the stresses that it gives."""
+
+    digits: str = "12"
 
     corresponds = True
     places = (*FOOT_ROLES, *STRESS_ROLES)
 
+    def parts(self) -> tuple[Step, ...]:
+        recalling = RecallFeet(self.place, self.gradual)
+        return (recalling, self, CountFeet(self.place, self.removal)) if self.gradual else (recalling, self)
+
     def leaves(self, before: Structure) -> Structure:
-        stresses = STRESS_ROLES if self.secondary else STRESSES["1"]
+        stresses = [role for digit in self.digits for role in STRESSES[digit]]
         after = before.without(STRESS_ROLES).given([*FOOT_ROLES, *BRACKET_ROLES, "(", ")"])
         return after.given(stresses, before.present.get("nucleus"))
 
@@ -211,15 +264,16 @@ class Foot(Step):
         """Every way to group syllables into feet of one or two, with exactly one main foot in each word.
 
         In a syllabified form the nucleus bears the stress; in any other, each segment stands for a syllable.
-        Two words that share a syllable are footed as one.
+        Two words that share a syllable are footed as one. If footing is gradual, a word need have no foot yet, and a
+        syllable keeps a stress that it has from no foot.
         """
-        dotted = any("nucleus" in symbol.roles for symbol in alphabet)
+        dotted = any(map(position_of, alphabet))
         segments = [symbol for symbol in alphabet if not symbol.is_boundary]
         others = [symbol for symbol in alphabet if symbol.is_boundary and not (dotted and symbol == SYLLABLE_BREAK)]
         between = (SYLLABLE_BREAK,) if dotted else ()
 
         # A later step may remove what tells two footings apart.
-        hidden = sub_gen.spec.gens[sub_gen.level - 1][-1] is not self
+        hidden = sub_gen.spec.gens[sub_gen.level - 1][-1].place != self.place
 
         def bracket(text: str, main: bool) -> tuple[Symbol]:
             return (Symbol(text, ("foot", "main-foot") if main else ("foot",)),)
@@ -227,7 +281,11 @@ class Foot(Step):
         def read(at: Footing) -> Iterator[Move]:
             for symbol in segments:
                 roles: tuple[str, ...] = ("unfooted" if at.plan[0] == "unfooted" else "footed",)
-                if not dotted or ("nucleus" in symbol.roles and "offglide" not in symbol.roles):
+                if "footed" in roles and UNSYLLABIFIED in symbol.roles:
+                    continue
+                if self.gradual and "unfooted" in roles and "footed" not in symbol.roles:
+                    roles += tuple(role for role in symbol.roles if role in STRESS_ROLES)
+                elif not dotted or is_peak(symbol):
                     roles += STRESSES.get(at.plan[0], ())
                 for written, marks in sub_gen.pair(symbol, symbol.without(*self.places).given(*roles)):
                     yield (symbol,), written, marks, at._replace(phase="inside")
@@ -235,7 +293,7 @@ class Foot(Step):
         def passing(at: Footing, next_word: Footing | None) -> Iterator[Move]:
             for symbol in others:
                 if following := next_word if symbol == WORD_BREAK else at:
-                    yield (symbol,), (() if symbol.text in "()" else (symbol,)), [], following
+                    yield (symbol,), (symbol,), [], following
 
         def moves(at: Footing) -> Iterator[Move]:
             if at.phase == "start":
@@ -243,11 +301,12 @@ class Foot(Step):
                 yield (), (), [], at._replace(phase="before")
             elif at.phase == "before" and not at.plan:
                 yield (), (), [], at._replace(plan=("unfooted",))
-                for digit in compress("12", (not at.has_main, self.secondary)):
+                for digit in self.digits.replace("1", "") if at.has_main else self.digits:
                     main = digit == "1"
                     for plan in ((digit,), (digit, "weak"), ("weak", digit)):
                         note = sub_gen.note("foot", f"({' '.join(plan)})") if hidden else []
-                        yield (), bracket("(", main), note, Footing("before", plan, at.has_main or main, main)
+                        following = Footing("before", plan, at.has_main or main, main, self.gradual)
+                        yield (), bracket("(", main), note, following
             elif at.phase == "before":
                 yield from read(at)
             elif at.phase == "shared":
@@ -256,12 +315,13 @@ class Foot(Step):
                 if dotted:
                     yield from (*read(at), *passing(at, at._replace(phase="shared")))
                 closes = at.plan[1:] == () and at.plan[0] != "unfooted"
-                following = Footing("after", at.plan[1:], at.has_main, at.in_main and not closes)
+                following = at._replace(phase="after", plan=at.plan[1:], in_main=at.in_main and not closes)
                 yield (), bracket(")", at.in_main) if closes else (), [], following
             elif at.phase == "after":
                 yield between, between, [], at._replace(phase="before")
                 yield from () if dotted else passing(at, None)
-                if at.has_main and not at.plan:
+                needs_main = "1" in self.digits and (at.has_foot or not self.gradual)
+                if (at.has_main or not needs_main) and not at.plan:
                     yield (EDGE,), (EDGE,), [], None
                     if WORD_BREAK in others:
                         yield (WORD_BREAK,), (WORD_BREAK,), [], Footing("ended")

@@ -15,7 +15,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from graphot.engine.tags import Tag
+from graphot.engine.tags import ENTAILED, Tag
 from graphot.gen.machine import Machine, Move
 from graphot.gen.pairing import Indices, aligned
 from graphot.gen.patterns import DEAD, Matcher
@@ -161,7 +161,8 @@ class Rewriter:
                 if rule.optional and after == before and (not indices or indices.focus == indices.result):
                     continue
                 old, new = (sub_gen.above.spell(before) if before else EMPTY), sub_gen.below.spell(after)
-                tags = sub_gen.mapping(old, new, rule.marks, "rule", rule.place.line)
+                kind = ENTAILED if sub_gen.serial and not rule.optional else "rule"
+                tags = sub_gen.mapping(old, new, rule.marks, kind, rule.place.line)
                 for written, marks in sub_gen.correspond(before, after, indices):
                     self._spend(8)
                     yield before, written, tags + marks

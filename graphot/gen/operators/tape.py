@@ -90,11 +90,15 @@ class Placing(NamedTuple):
 
 
 class Relinking(NamedTuple):
-    """`members` has, for each of a bearer's links, how many of the input's autosegments were placed with it."""
+    """`members` has, for each of a bearer's links, how many of the input's autosegments were placed with it.
+
+    So many of the links that are lost go `unbidden`, with their autosegment or their bearer.
+    """
 
     links: Association
     events: tuple[Event, ...]
     members: tuple[int, ...] = ()
+    unbidden: int = 0
 
 
 class TapeAutomaton:
@@ -179,7 +183,8 @@ class TapeAutomaton:
             lost = [*(("unlink", value) for _, value in reading.olds), *_unanchored(kind, reading, set())]
             after = self._after(at, kind, reading, Placing(reading.line, placed, ()), at.span)
             if after and at.next != "hurried":
-                yield Relinking(Association(), (*reading.events, *([] if kind.floats else lost))), after
+                happened = *reading.events, *([] if kind.floats else lost)
+                yield Relinking(Association(), happened, (), len(reading.olds)), after
             return
         start = Placing(reading.line, placed, ((at.span, placed),) if at.span else ())
         for values in kind.options:
@@ -207,6 +212,7 @@ class TapeAutomaton:
                 if not (place is None or kind.remade or value in self.may.unlink):
                     return
                 events.append(("unlink", value))
+        deleted = sum(place is None for place, _ in reading.olds)
         for continuing in (False, True) if spans else (False,):
             span, ended = (spans[-1], spans[:-1]) if continuing else (None, spans)
             after = self._after(at, kind, reading, placing, span)
@@ -216,7 +222,7 @@ class TapeAutomaton:
             members = [range(end - own.members, end) if is_shared else () for (own, end), is_shared in shared]
             happened = *events, *_unanchored(kind, reading, kept, *members)
             sizes = tuple(own.members for own in spans[bool(at.span) :])
-            yield Relinking(Association(values, bool(at.span), continuing), happened, sizes), after
+            yield Relinking(Association(values, bool(at.span), continuing), happened, sizes, deleted), after
 
     def _phase(self, span: Stretch, is_old: bool) -> str:
         """After one more link; empty if GEN does not allow that. Where it allows everything, one phase will do."""

@@ -20,6 +20,7 @@ from graphot.model.symbols import (
     Pattern,
     Symbol,
     SymbolClass,
+    is_peak,
 )
 from graphot.model.tiers import Tier
 
@@ -110,7 +111,7 @@ class Weigh(Step):
 
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
         def kind_of(symbol: Symbol) -> Any:
-            return EDGE if symbol == SYLLABLE_BREAK else (_is_peak(symbol), len(self.moras.begun_by(symbol)))
+            return EDGE if symbol == SYLLABLE_BREAK else (is_peak(symbol), len(self.moras.begun_by(symbol)))
 
         def moves(at: Weighing, kind: Any) -> Labelling:
             if kind != EDGE:
@@ -147,7 +148,7 @@ class FindEnd(Step):
         def kind_of(symbol: Symbol) -> Any:
             if symbol.is_boundary:
                 return EDGE if symbol == WORD_BREAK else symbol.text
-            return "peak" if _is_peak(symbol) and symbol in self.members else "margin"
+            return "peak" if is_peak(symbol) and symbol in self.members else "margin"
 
         moves = self._first if self.first else self._last
         return _afresh(
@@ -182,10 +183,6 @@ class FindEnd(Step):
                 yield (self.role,), [], "found" if kind == "peak" or at == "found" else "guessed"
             if at not in ("guessed", "found"):
                 yield (), [], "owing" if kind == "peak" or at in ("owing", "owed") else "other"
-
-
-def _is_peak(symbol: Symbol) -> bool:
-    return "nucleus" in symbol.roles and "offglide" not in symbol.roles
 
 
 def _has_syllables(alphabet: Sequence[Symbol]) -> bool:

@@ -1,0 +1,124 @@
+"""Compiles a data set for a grammar that derives its forms in steps."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from graphot.compiled.data import READING, TASK, Agenda, CompiledData, Derivations, homes_in, require_data, shown_in
+from graphot.derivation.deriver import Deriver
+from graphot.derivation.network import Network, Networks, Wanted, network_of
+from graphot.engine.ragged import Ragged
+from graphot.engine.tags import Legend
+from graphot.graph.paths import Path
+from graphot.model.data import Datum
+from graphot.model.errors import DataError, GraphotError, NoPathError, SettingsError
+from graphot.model.spec import Spec
+from graphot.model.text import counted, some
+
+ONLY_DOWNWARDS = (
+    "A derivation runs from an input to its final output, with all between them hidden. "
+    "With `strata` parallel, the grammar is evaluated at once and in either direction."
+)
+
+STEPS_IN_ALL, FEWEST_STEPS, MOST_STEPS = 30_000, 40, 1_000
+
+
+def outputs_by_input(deriver: Deriver, data: Sequence[Datum], direction: str = "production") -> dict[str, list[Wanted]]:
+    spec = deriver.spec
+    if direction != "production":
+        raise SettingsError(ONLY_DOWNWARDS)
+    if odd := next((datum for datum in data if datum.forms.keys() != {0, spec.last}), None):
+        raise DataError(f"{ONLY_DOWNWARDS} So a datum has just those two forms.", odd.place)
+    shown = [sign for level, sign in shown_in(spec, [datum.forms for datum in data]) if level == spec.last]
+    outputs: dict[str, dict[str, None]] = {}
+    for datum in data:
+        outputs.setdefault(datum.input, {})[datum.output] = None
+    return {text: [Wanted(deriver, output, shown) for output in own] for text, own in outputs.items()}
+
+
+def network_for(deriver: Deriver, text: str, wanted: list[Wanted], unbounded: bool, most: int) -> Network:
+    """An output that cannot lack the boundaries that others show has left them out, and is replaced in `wanted`."""
+    search = partial(
+        network_of, deriver, deriver.start(0, text), wanted, partial(deriver.tables, unbounded=unbounded), most
+    )
+    network = search()
+    lenient = {at: Wanted(deriver, own.text) for at, own in enumerate(wanted) if at not in network.ends.values()}
+    if all(own.omitted == wanted[at].omitted for at, own in lenient.items()):
+        return network
+    wanted[:] = [lenient.get(at, own) for at, own in enumerate(wanted)]
+    return search()
+
+
+def underivable(spec: Spec, datum: Datum, network: Network, unbounded: bool) -> NoPathError:
+    forms = f"from {spec.levels[0].bracketed(datum.input)} to {spec.levels[-1].bracketed(datum.output)}"
+    tried, steps = "" if network.complete else " among the most direct", " by steps that can win" if unbounded else ""
+    return NoPathError(f"No derivation{tried} leads {forms}{steps}.", datum.place)
+
+
+def compile_derivations(spec: Spec, test: Sequence[Datum], direction: str, unbounded: bool) -> CompiledData:
+    """A datum that no derivation leads to is always wrong. With `unbounded`, only steps that can win are kept.
+
+    A new deriver numbers the candidates, so that a seed gives the same whatever was evaluated before.
+    """
+    require_data(spec)
+    data, deriver = (*spec.data, *test), Deriver(spec, spec.last)
+    outputs, networks = outputs_by_input(deriver, data, direction), Networks(deriver)
+    most = min(max(STEPS_IN_ALL // len(outputs), FEWEST_STEPS), MOST_STEPS)
+    rows: dict[str, list[int]] = {}
+    for row, datum in enumerate(data):
+        rows.setdefault(datum.input, []).append(row)
+    tasks, readings, forms = np.zeros((len(data), 1), TASK), list[tuple[int, int]](), 0
+    failures, partial_inputs = dict[int, NoPathError](), list[str]()
+    for text, wanted in outputs.items():
+        try:
+            network = network_for(deriver, text, wanted, unbounded, most)
+        except GraphotError as error:
+            error.place = error.place or data[rows[text][0]].place
+            raise
+        partial_inputs += [] if network.complete else [text]
+        first = networks.add(network, range(forms, forms + len(wanted))) if network.ends else 0
+        for row in rows[text]:
+            answer = [own.text for own in wanted].index(data[row].output)
+            is_reached = answer in network.ends.values()
+            tasks[row] = first, len(readings), len(readings) + is_reached, forms + answer, False
+            failures |= {} if is_reached else {row: underivable(spec, data[row], network, unbounded)}
+        readings.append((first, 0))
+        forms += len(wanted)
+    _report([error for row, error in failures.items() if row < len(spec.data)], len(spec.data), partial_inputs, most)
+    homes = homes_in(spec, networks.marks.values())
+    pack, routes = networks.packed(list(homes))
+    agenda = Agenda(tasks, np.array(readings, READING), *Ragged.of([[form] for form in range(forms)]))
+
+    def path(row: int, arcs: Sequence[int]) -> Path:
+        if not len(arcs):
+            return Path((data[row].input,), {}, (), spec.levels[:1])
+        return deriver.path(data[row].input, networks.moves(arcs))
+
+    pathless = [error.message for row, error in failures.items() if row >= len(spec.data)]
+    return CompiledData(
+        pack,
+        agenda,
+        homes,
+        Legend(),
+        Ragged.of([]),
+        np.zeros(len(data), np.int64),
+        pathless,
+        None,
+        Derivations(routes, path),
+    )
+
+
+def _report(failures: list[NoPathError], count: int, partial_inputs: list[str], most: int) -> None:
+    if len(failures) == count:
+        raise failures[0]
+    logger = logging.getLogger("graphot")
+    if failures:
+        reasons = "".join(f"\n  {error.message}" for error in failures[:3])
+        logger.warning(
+            "%s of the %s data cannot be derived, and count as errors:%s", f"{len(failures):,}", f"{count:,}", reasons
+        )
+    if partial_inputs:
+        message = "Only the most direct derivations, of %s forms or so, are kept for %s (%s). Others count as errors."
+        logger.warning(message, f"{most:,}", counted(len(partial_inputs), "input"), some(partial_inputs, 3))

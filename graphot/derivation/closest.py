@@ -1,0 +1,63 @@
+"""The derivation of a given output that is closest to winning under a ranking."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from graphot.derivation.branching import Branching
+from graphot.derivation.deriver import State, Successor
+from graphot.derivation.network import Networks, Wanted, network_of
+from graphot.derivation.ranker import Ranker
+from graphot.derivation.tables import StepTable, best_lattice, table_of
+from graphot.engine.lattice import Lattice
+from graphot.engine.ragged import Ragged
+from graphot.model.errors import NoPathError
+
+SERIAL_STEPS, OTHER_STEPS = 150, 12
+QUICK = 20
+"""So many times the steps are tried where a step has few candidates."""
+
+RIVALS, FEW = 8, 200
+
+
+def closest(branching: Branching, output: str) -> list[Successor]:
+    """One that wins if there is any, or else the closest of the most direct."""
+    ranker, deriver, start = branching.ranker, branching.deriver, branching.start
+    wanted, met = Wanted(deriver, output), list[State]()
+    if reached := list(filter(wanted.matches, branching.ends)):
+        return branching.routes()(max(reached, key=branching.chances.__getitem__) if reached[1:] else reached[0])
+
+    def tables(states: Sequence[State]) -> list[StepTable | None]:
+        serial = [state for state in states if deriver.is_serial(state)]
+        listed = dict(zip(serial, deriver.tables(serial, False), strict=True))
+        listed |= {state: _best(ranker, state, output) for state in states if state not in listed}
+        met.extend(state for state in states if listed[state])
+        return [listed[state] for state in states]
+
+    most = SERIAL_STEPS if deriver.schedule.serial else OTHER_STEPS
+    most *= QUICK if branching.candidates <= FEW * len(branching.branches) else 1
+    network, networks = network_of(deriver, start, [wanted], tables, most, False, 2 * most), Networks(deriver)
+    if not network.ends:
+        is_whole = network.complete and all(deriver.is_serial(s) or ranker.evaluation(s).candidates <= FEW for s in met)
+        tried = "" if is_whole else " among the most direct"
+        error = NoPathError(f"No derivation{tried} leads to {wanted.level.bracketed(output)}.")
+        error.level = deriver.bottom
+        raise error
+    for state, (table, _) in network.steps.items():
+        ranker.meet(state, table.lattice.marks())
+    networks.add(network, [0])
+    pack, routes = networks.packed(ranker.whole.names)
+    return networks.moves(routes.closest(pack, 0, 0, ranker.whole))
+
+
+def _best(ranker: Ranker, state: State, output: str) -> StepTable | None:
+    """Of a step that may have too many candidates to list: the best ones, and the best one that has the output."""
+    parts, deriver = [], ranker.deriver
+    with suppress(NoPathError):
+        evaluation = ranker.evaluation(state)
+        parts.append(best_lattice(evaluation, FEW if evaluation.candidates <= FEW else RIVALS))
+        if (
+            state.whole == state.form
+            and evaluation.levels[evaluation.answer].kind == deriver.levels[deriver.bottom].kind
+        ):
+            parts.append(best_lattice(ranker.evaluation(state, output), 1))
+    return table_of(Lattice.flat(Ragged.stacked([part.tags for part in parts]), parts[0].legend), "") if parts else None
