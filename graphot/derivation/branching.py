@@ -9,9 +9,11 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import count, islice
+from operator import gt
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +22,10 @@ from graphot.derivation.deriver import Deriver, State, Successor
 from graphot.derivation.ranker import Ranker
 from graphot.derivation.tables import StepTable, best_lattice, table_of
 from graphot.engine.elimination import Workspace
+from graphot.engine.lattice import Lattice
+from graphot.engine.ranking import Ranking
 from graphot.engine.sampling import arc_chances
+from graphot.gen.unbuilt import Unbuilt
 from graphot.model import limits
 from graphot.model.errors import EndlessError, LimitError
 from graphot.model.symbols import Form
@@ -30,7 +35,7 @@ MOST_LOST = 0.01
 """The share of the probability that may go unfollowed before an answer is refused."""
 
 AT_A_TIME = 16
-LIKELIEST = 2_000
+FEW, LIKELIEST = 200, 2_000
 CIRCLING = 1e9
 
 
@@ -109,13 +114,21 @@ def likeliest_routes(
     return route
 
 
+def _chances(lattice: Lattice, ranking: Ranking) -> tuple[np.ndarray, np.ndarray]:
+    """The arcs that may be taken, and the chance of each from its source."""
+    pack, local = ranking.packed(lattice)
+    work = Workspace.sized_for(pack)
+    alive = arc_chances(pack, 0, local.records(), local.rule, work)
+    return work.alive[:alive], work.share[:alive]
+
+
 class Branching:
     """`branches` has those of each state that was evaluated, and `candidates` the number of candidates of them all."""
 
     def __init__(self, ranker: Ranker, start: State) -> None:
         self.ranker, self.deriver, self.start = ranker, ranker.deriver, start
         self.branches: dict[State, dict[State, Branch]] = {}
-        self.candidates, self._numbers = 0, {start: 0}
+        self.candidates, self._arcs, self._numbers = 0, 0, {start: 0}
         self._links: list[tuple[int, int, float]] = []
         self._follow_likely() if ranker.whole.maxent else self._follow_all()
 
@@ -124,13 +137,15 @@ class Branching:
 
     @property
     def _is_full(self) -> bool:
-        return len(self.branches) > limits.DERIVED_FORMS or len(self._links) > limits.DERIVED_BRANCHES
+        sizes = len(self.branches), len(self._links), self._arcs
+        return any(map(gt, sizes, (limits.DERIVED_FORMS, limits.DERIVED_BRANCHES, limits.DERIVED_ARCS)))
 
     def _follow_all(self) -> None:
         """The longest forms go first, so that growth shows before ties have multiplied."""
         waiting = [self.start]
         while waiting:
             waiting.sort(key=lambda state: len(state.form))
+            self.deriver.expect(waiting[-8 * AT_A_TIME :])
             known, states, waiting = len(self._numbers), waiting[-AT_A_TIME:], waiting[:-AT_A_TIME]
             self._refuse_growth(states[-1])
             self._evaluate(states)
@@ -174,14 +189,16 @@ class Branching:
         return [self.start, *(move.following for move in self.routes()(state))]
 
     def _evaluate(self, states: list[State]) -> None:
-        deriver = self.deriver
-        serial = [state for state in states if deriver.is_serial(state)]
-        tables = dict(zip(serial, deriver.tables(serial, False), strict=True))
+        """Steps with few candidates are listed together. Of any other, the engine finds the ones that matter."""
+        few = self.branches and self.candidates <= FEW * len(self.branches) and len(states) > 1
+        tables = {}
+        with suppress(LimitError):
+            tables = dict(zip(states, self.deriver.tables(states, False), strict=True)) if few else {}
         for state in states:
             if self._is_full:
                 return
             if table := tables.get(state):
-                self.candidates += len(table.lattice)
+                self.candidates, self._arcs = self.candidates + len(table.lattice), self._arcs + len(table.lattice)
                 self._branch(state, table, 1.0)
             else:
                 self._branch(state, *self._possible(state))
@@ -190,21 +207,23 @@ class Branching:
         """The candidates that may be chosen, or the likeliest of very many, and their share of the probability."""
         evaluation, form = self.ranker.evaluation(state), self.deriver.spelled(state)
         self.candidates += evaluation.candidates
+        self._arcs += len(source.head if isinstance(source := evaluation.source, Unbuilt) else source)
         if not evaluation.ranking.maxent:
             return table_of(evaluation.optimal, f"candidates of {form} tie"), 1.0
-        few = evaluation.candidates <= limits.STEP_CANDIDATES
-        lattice = evaluation.lattice if few else best_lattice(evaluation, LIKELIEST)
-        table, best = table_of(lattice, f"candidates of {form} are likely"), evaluation.best(1)[0]
-        return table, evaluation.probability_of(best) / replace(evaluation, source=table.lattice).probability_of(best)
+        likely = evaluation.lattice.only(_chances(evaluation.lattice, evaluation.ranking)[0])
+        if likely.count() <= limits.STEP_CANDIDATES:
+            return table_of(likely, ""), 1.0
+        part = replace(evaluation, source=best_lattice(replace(evaluation, source=likely), LIKELIEST))
+        return table_of(part.lattice, ""), evaluation.probability_of(best := part.best(1)[0]) / part.probability_of(
+            best
+        )
 
     def _branch(self, state: State, table: StepTable, share: float) -> None:
-        pack, ranking = self.ranker.ranking(state, table.lattice).packed(table.lattice)
-        work = Workspace.sized_for(pack)
-        alive = arc_chances(pack, 0, ranking.records(), ranking.rule, work)
+        rows, chances = _chances(table.lattice, self.ranker.ranking(state, table.lattice))
         own = self.branches[state] = {}
-        for index in np.argsort(-work.share[:alive], kind="stable").tolist():
-            if (chance := share * float(work.share[index])) > NEGLIGIBLE / 1e3:
-                move = self.deriver.move(state, table, work.alive[index])
+        for index in np.argsort(-chances, kind="stable").tolist():
+            if (chance := share * float(chances[index])) > NEGLIGIBLE / 1e3:
+                move = self.deriver.move(state, table, rows[index])
                 known = own.get(move.following, Branch(0.0, move))
                 own[move.following] = Branch(known.chance + chance, known.move)
         source, numbers = self._numbers[state], self._numbers

@@ -7,15 +7,12 @@ from graphot.derivation.branching import Branching
 from graphot.derivation.deriver import State, Successor
 from graphot.derivation.network import Networks, Wanted, network_of
 from graphot.derivation.ranker import Ranker
-from graphot.derivation.tables import StepTable, best_lattice, table_of
+from graphot.derivation.tables import StepTable, best_lattice, best_of_each_change, table_of
 from graphot.engine.lattice import Lattice
 from graphot.engine.ragged import Ragged
 from graphot.model.errors import NoPathError
 
-SERIAL_STEPS, OTHER_STEPS = 150, 12
-QUICK = 20
-"""So many times the steps are tried where a step has few candidates."""
-
+ROWS, CHANGES, FEWEST_STEPS, MOST_STEPS = 20_000, 2_000, 8, 300
 RIVALS, FEW = 8, 200
 
 
@@ -27,15 +24,13 @@ def closest(branching: Branching, output: str) -> list[Successor]:
         return branching.routes()(max(reached, key=branching.chances.__getitem__) if reached[1:] else reached[0])
 
     def tables(states: Sequence[State]) -> list[StepTable | None]:
-        serial = [state for state in states if deriver.is_serial(state)]
-        listed = dict(zip(serial, deriver.tables(serial, False), strict=True))
-        listed |= {state: _best(ranker, state, output) for state in states if state not in listed}
+        listed = {state: _best(ranker, state, output) for state in states}
         met.extend(state for state in states if listed[state])
         return [listed[state] for state in states]
 
-    most = SERIAL_STEPS if deriver.schedule.serial else OTHER_STEPS
-    most *= QUICK if branching.candidates <= FEW * len(branching.branches) else 1
-    network, networks = network_of(deriver, start, [wanted], tables, most, False, 2 * most), Networks(deriver)
+    size = min(branching.candidates // len(branching.branches), CHANGES if deriver.schedule.serial else ROWS)
+    most = min(max(ROWS // size, FEWEST_STEPS), MOST_STEPS)
+    network, networks = network_of(deriver, start, [wanted], tables, most, False, 3 * most), Networks(deriver)
     if not network.ends:
         is_whole = network.complete and all(deriver.is_serial(s) or ranker.evaluation(s).candidates <= FEW for s in met)
         tried = "" if is_whole else " among the most direct"
@@ -50,11 +45,16 @@ def closest(branching: Branching, output: str) -> list[Successor]:
 
 
 def _best(ranker: Ranker, state: State, output: str) -> StepTable | None:
-    """Of a step that may have too many candidates to list: the best ones, and the best one that has the output."""
+    """A step's candidates or, if they are many, the best ones and the best one that has the output."""
     parts, deriver = [], ranker.deriver
     with suppress(NoPathError):
         evaluation = ranker.evaluation(state)
-        parts.append(best_lattice(evaluation, FEW if evaluation.candidates <= FEW else RIVALS))
+        if evaluation.candidates <= FEW:
+            return table_of(evaluation.lattice, "")
+        serial = deriver.is_serial(state)
+        parts.append(
+            best_of_each_change(evaluation.lattice, state.level) if serial else best_lattice(evaluation, RIVALS)
+        )
         if (
             state.whole == state.form
             and evaluation.levels[evaluation.answer].kind == deriver.levels[deriver.bottom].kind

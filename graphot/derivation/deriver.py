@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from graphot.derivation.cycles import Cycle, Cycler, phrase_of
-from graphot.derivation.tables import StepTable, Tabulator
+from graphot.derivation.tables import Key, StepTable, Tabulator
 from graphot.engine.lattice import Lattice
 from graphot.engine.tags import CHANGES, FormSymbol, Legend, Note
 from graphot.gen.operators.gradual import position_of
@@ -94,8 +94,8 @@ class Deriver:
         return self.levels[state.level].spell(state.form)
 
     def request(self, state: State) -> Request:
-        symbols = (*state.form, CHANGED) if state.parsing else state.form
-        return Request(state.level, self.goal(state), ((state.level, self.spelled(state)),), (), symbols)
+        top, bottom, symbols = self._key(state)
+        return Request(top, bottom, ((top, self.spelled(state)),), (), symbols)
 
     def candidates(self, state: State, output: str | None = None) -> Lattice | Unbuilt:
         """All of them, or those with an output."""
@@ -112,8 +112,13 @@ class Deriver:
 
     def tables(self, states: Sequence[State], unbounded: bool) -> list[StepTable | None]:
         """Each state's candidates side by side, or None if it has none."""
-        keys = [(s.level, self.goal(s), (*s.form, CHANGED) if s.parsing else s.form) for s in states]
-        return self.tabulator.tables(keys, unbounded)
+        return self.tabulator.tables(list(map(self._key, states)), unbounded)
+
+    def expect(self, states: Iterable[State]) -> None:
+        self.tabulator.expect(map(self._key, states))
+
+    def _key(self, state: State) -> Key:
+        return state.level, self.goal(state), (*state.form, CHANGED) if state.parsing else state.form
 
     def move(self, state: State, table: StepTable, row: int) -> Successor:
         return self.move_by(state, table.lattice.tags.row(row).copy(), table.lattice.legend)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +13,14 @@ from graphot.engine.bounding import unbounded_rows
 from graphot.engine.costs import best_first
 from graphot.engine.enumeration import TooManyPathsError, listed
 from graphot.engine.lattice import Lattice
-from graphot.engine.ragged import Ragged
-from graphot.engine.tags import Note
+from graphot.engine.ragged import Ragged, offsets
+from graphot.engine.tags import FormSymbol, Note
 from graphot.gen.compiler import Compiler
-from graphot.gen.machine import Move
+from graphot.gen.machine import Move, grouped
 from graphot.gen.operators.copying import PAIRING
 from graphot.gen.plan import planned
 from graphot.gen.seeds import Seeds
+from graphot.gen.stages import machines_of
 from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.evaluation import Evaluation
 from graphot.model import limits
@@ -29,6 +30,7 @@ from graphot.model.spec import Spec
 from graphot.model.symbols import BASE, CHANGED, EDGE, INDEX, REDUPLICANT, Form, Symbol
 
 KEPT = 256
+FEW_ARCS, GROWTHS = 1_000, 5
 BATCH_ARCS = 60_000
 BATCH_SYMBOLS = 5_000
 
@@ -52,6 +54,22 @@ def table_of(lattice: Lattice, what: str) -> StepTable:
     return StepTable(Lattice.flat(lattice.tags.joined(arcs), lattice.legend), marks, names)
 
 
+def best_of_each_change(lattice: Lattice, top: int) -> Lattice:
+    """Of a serial step, where each change may go with many parses: those that none with the same change bounds."""
+    legend, items = lattice.legend, lattice.tags.items
+    reads = offsets(np.array([type(tag) is FormSymbol and tag.level == top for tag in legend.tags])[items])
+    owners, before = np.repeat(np.arange(len(lattice)), lattice.tags.sizes()), reads[lattice.tags.starts]
+    places = [0] * (lattice.final + 1)
+    for source, target, length in zip(
+        lattice.sources.tolist(), lattice.targets.tolist(), np.diff(before).tolist(), strict=True
+    ):
+        places[target] = places[source] + length
+    changes = np.flatnonzero(legend.changes(Ragged(np.arange(len(items) + 1), items)))
+    at = np.array(places)[lattice.sources[owners[changes]]] + reads[changes] - before[owners[changes]]
+    kinds = np.bincount(owners[changes], 1 + at * len(legend.tags) + items[changes], len(lattice))
+    return Lattice.flat(lattice.tags.joined(listed(lattice, True, kinds).arcs), legend)
+
+
 def best_lattice(evaluation: Evaluation, count: int) -> Lattice:
     """The best candidates side by side."""
     front = evaluation.front(count)
@@ -67,6 +85,7 @@ class Tabulator:
         self._compilers: dict[int, Compiler] = {}
         self._unbounded: dict[Key, StepTable | None] = {}
         self._candidates = lru_cache(KEPT)(Compiler.candidates)
+        self._growths = 0
         self._arcs_a_symbol: dict[int, float] = {}
         self._planned, self._lasting = cache(lambda level: planned(spec, level)), cache(_lasting)
 
@@ -76,8 +95,13 @@ class Tabulator:
     def candidates(self, request: Request) -> Lattice | Unbuilt:
         return self._candidates(self._compiler(request.top, request.bottom, [request.symbols or ()]), request)
 
+    def expect(self, keys: Iterable[Key]) -> None:
+        """Build once for all the symbols that some evaluations will need."""
+        for (top, bottom), own in grouped(keys, lambda key: key[:2]).items():
+            self._compiler(top, bottom, [form for *_, form in own])
+
     def _compiler(self, top: int, bottom: int, forms: Sequence[Form]) -> Compiler:
-        """A new one is built for all that the last one could write too, so that few are needed."""
+        """A new one takes in all that the last one could write, if that is little or if it has often had to grow."""
         forms = [form[:-1] if form[-1:] == (CHANGED,) else form for form in forms]
         symbols, known = set[Symbol]().union(*forms), self._compilers.get(top)
         steps = (step for level in range(top + 1, bottom + 1) for step in self._planned(level))
@@ -86,14 +110,18 @@ class Tabulator:
         if not (known and known.cascade.seeds.cover(seeds)):
             if known and not whole:
                 made = known.cascade.alphabet(bottom) if self.spec.schedule.repeats(bottom) else ()
-                symbols |= {*known.cascade.seeds.symbols[top], *self.as_input(made)}
-            known = self._compilers[top] = Compiler(self.spec, seeds)
+                symbols |= known.cascade.seeds.symbols[top]
+                self._growths += 1
+                arcs = sum(map(len, machines_of(known.cascade.steps(bottom))))
+                if arcs < FEW_ARCS or self._growths > GROWTHS:
+                    symbols.update(self.as_input(made))
+            known = self._compilers[top] = Compiler(self.spec, seeds, parts=known.cascade.parts if known else None)
         return known
 
     def tables(self, keys: Sequence[Key], unbounded: bool) -> list[StepTable | None]:
         known = self._unbounded if unbounded else {}
-        missing = sorted((key for key in dict.fromkeys(keys) if key not in known), key=lambda key: key[:2])
-        for (top, bottom), group in groupby(missing, lambda key: key[:2]):
+        missing = (key for key in dict.fromkeys(keys) if key not in known)
+        for (top, bottom), group in grouped(missing, lambda key: key[:2]).items():
             forms = [form for *_, form in group]
             compiler, waiting, longest = self._compiler(top, bottom, forms), iter(forms), max(map(len, forms)) + 1
             for first in waiting:
@@ -117,7 +145,7 @@ class Tabulator:
                 yield symbol, symbol, [], (at[0], at[1] + 1)
 
         head, legend = compiler.builder.explore(None, moves).saying(top), compiler.legend
-        if not (machine := compiler.through(head, compiler.cascade.between(top, bottom))):
+        if not (machine := compiler.descend(head, top, bottom)):
             return [None] * len(forms)
         self._arcs_a_symbol[top], lattice = len(machine) / len(head), compiler.finite(machine)
         try:

@@ -25,17 +25,20 @@ class ListedPaths(NamedTuple):
     names: list[str]
 
 
-def listed(lattice: Lattice, unbounded: bool) -> ListedPaths:
+def listed(lattice: Lattice, unbounded: bool, kinds: np.ndarray | None = None) -> ListedPaths:
     """An end of a path that another end from the same state bounds is part of no `unbounded` path.
 
     Paths that part at the first state are not compared, so a lattice can hold the candidates of several inputs.
+    Neither are those whose arcs have different sums of `kinds`.
     """
     names, marks = _arc_marks(lattice)
+    if kinds is not None:
+        marks = np.column_stack([marks, kinds, -kinds]).astype(np.int32)
     first_arcs = np.searchsorted(lattice.sources, np.arange(lattice.final + 1))
     spans, room, count = np.empty((lattice.final + 1, 2), np.int64), 2 * len(lattice), NO_ROOM
-    while count == NO_ROOM and room < (most := MOST_CELLS // (len(names) + 2)):
+    while count == NO_ROOM and room < (most := MOST_CELLS // (marks.shape[1] + 2)):
         room = min(4 * room, most)
-        links, rows = np.empty((room, 2), np.int32), np.empty((room, len(names)), np.int32)
+        links, rows = np.empty((room, 2), np.int32), np.empty((room, marks.shape[1]), np.int32)
         count = _extend(first_arcs, lattice.targets.astype(np.int32), marks, unbounded, spans, links, rows)
     if count < 0:
         raise TooManyPathsError
@@ -44,7 +47,9 @@ def listed(lattice: Lattice, unbounded: bool) -> ListedPaths:
         columns.append(links[ends, 0])
         ends = links[ends, 1]
     arcs = np.column_stack(columns)
-    return ListedPaths(Ragged(offsets((arcs >= 0).sum(axis=1)), arcs[arcs >= 0]), rows[slice(*spans[0])].copy(), names)
+    return ListedPaths(
+        Ragged(offsets((arcs >= 0).sum(axis=1)), arcs[arcs >= 0]), rows[slice(*spans[0]), : len(names)].copy(), names
+    )
 
 
 def _arc_marks(lattice: Lattice) -> tuple[list[str], np.ndarray]:

@@ -32,8 +32,8 @@ ASTRAY = -1
 ENDED = -2
 MOST_STEPS = 2_000
 SWEEPS = 5_000
-LOSS, STEP, HOPELESS = 1e-3, 1e-7, 1e6
-"""The regret of losing at all; of any step, so that a circle of ties is left; and of a step that no ranking takes."""
+LOSS, STEP, STRATUM = 1e-3, 1e-7, 1e6
+"""The regret of losing at all; of any step, so that a circle of ties is left; and of passing a `strata` line."""
 
 
 class Routes(NamedTuple):
@@ -83,7 +83,7 @@ def _add_marks(part: PackedLattice, arc: int, times: float, marks: np.ndarray) -
 
 @inlined
 def _gap(part: PackedLattice, arc: int, winner: int, constraints: np.ndarray, marks: np.ndarray) -> float:
-    """From the highest constraint that prefers the winner down to the highest that prefers the arc.
+    """From the highest constraint that prefers the winner down to the highest that prefers the arc, or to the lowest.
 
     Of two arcs with the same gap, the one that is more like the winner is closer.
     """
@@ -91,16 +91,17 @@ def _gap(part: PackedLattice, arc: int, winner: int, constraints: np.ndarray, ma
         marks[column] = 0.0
     _add_marks(part, arc, 1.0, marks)
     _add_marks(part, winner, -1.0, marks)
-    against, favour, differences = -math.inf, -math.inf, 0.0
+    against, favour, lowest, differences = -math.inf, -math.inf, math.inf, 0.0
     for column in range(len(part.columns)):
         constraint = constraints[part.columns[column].constraint]
-        height = constraint.disharmony - HOPELESS * constraint.stratum
+        height = constraint.disharmony - STRATUM * constraint.stratum
+        lowest = min(lowest, height)
         differences += abs(marks[column])
         if marks[column] > 0:
             against = max(against, height)
         elif marks[column] < 0:
             favour = max(favour, height)
-    return (min(against - favour, HOPELESS) if against > favour else 0.0) + LOSS * differences
+    return max(against - max(favour, lowest), 0.0) + LOSS * differences
 
 
 @routine

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache, partial
 
 from graphot.engine.product import Transducer
 from graphot.gen.constraints.bases import Comparison
@@ -17,21 +17,35 @@ from graphot.model.steps import UNSTATED, Step
 from graphot.model.symbols import TRACE, Symbol
 
 FEW_STATES = 12
+KEPT = 8
+
+
+class Parts:
+    """What outlasts the seeds: the sub-GENs, and each transducer for the symbols that it was last built for."""
+
+    def __init__(self, spec: Spec, effort: int) -> None:
+        self.builder = FstBuilder(spec.levels)
+        self.sub_gen = cache(lambda level: SubGen(spec, level, self.builder, planned(spec, level) if level else ()))
+        self.fused = lru_cache(KEPT)(partial(fused, effort=effort))
+        self.changing_once = lru_cache(4 * KEPT)(Machine.changing_once)
+        self.steps: dict[tuple[int, int], tuple[Sequence[Symbol], list[Machine]]] = {}
+        self.judges: dict[int, tuple[set[Symbol], list[Stage]]] = {}
 
 
 class Cascade:
-    """`effort` bounds the size of the transducers that are composed in advance, which pays only for many inputs."""
+    """`effort` bounds the size of the transducers that are composed in advance, which pays only for many inputs.
 
-    def __init__(self, spec: Spec, seeds: Seeds, effort: int) -> None:
-        self.spec, self.seeds, self.effort, self.builder = spec, seeds, effort, FstBuilder(spec.levels)
+    It shares its `parts` with any earlier ones of the same grammar, for other seeds.
+    """
+
+    def __init__(self, spec: Spec, seeds: Seeds, effort: int, parts: Parts | None = None) -> None:
+        self.spec, self.seeds, self.effort, self.parts = spec, seeds, effort, parts or Parts(spec, effort)
+        self.builder, self.sub_gen = self.parts.builder, self.parts.sub_gen
         self.base = min(seeds.symbols)
         self.steps, self.judges, self.constraints = cache(self._steps), cache(self._judges), cache(self._constraints)
         self.alphabet, self.between = cache(self._alphabet), cache(self._between)
         self.apart, self.into = cache(self._apart), cache(self._into)
-        self.sub_gen, self.forms = cache(self._sub_gen), cache(self._forms)
-
-    def _sub_gen(self, level: int) -> SubGen:
-        return SubGen(self.spec, level, self.builder, planned(self.spec, level) if level else ())
+        self.forms = cache(self._forms)
 
     def _forms(self, level: int, stages: tuple[Machine, ...] = ()) -> Machine:
         """All forms that the seeds lead to: on a level, or after some transducers of the next sub-GEN."""
@@ -51,10 +65,13 @@ class Cascade:
 
     def _steps(self, level: int) -> list[Stage]:
         sub_gen, alphabet, stages = self.sub_gen(level), self.alphabet(level - 1), list[Stage]()
-        for step, during in sub_gen.stages(lambda: self.forms(level - 1, (*machines_of(stages),))):
+        known = self.parts.steps
+        for at, (step, during) in enumerate(sub_gen.stages(lambda: self.forms(level - 1, (*machines_of(stages),)))):
             place = None if step.place == UNSTATED else step.place
             with blaming(place):
-                for machine in _machines(step, during, alphabet):
+                if step.reads_forms or (level, at) not in known or known[level, at][0] != alphabet:
+                    known[level, at] = alphabet, _machines(step, during, alphabet)
+                for machine in known[level, at][1]:
                     stages.append(
                         Stage(level, machine, place, step.word_by_word, refusal=step.refusal, unfinished=True)
                     )
@@ -63,7 +80,7 @@ class Cascade:
         if not stages:
             stages.append(Stage(level, self.builder.copier(alphabet)))
         if sub_gen.serial:
-            limited = (m.changing_once(at == len(stages)) for at, m in enumerate(machines_of(stages), 1))
+            limited = (self.parts.changing_once(m, at == len(stages)) for at, m in enumerate(machines_of(stages), 1))
             stages = [stage._replace(machine=machine) for stage, machine in zip(stages, limited, strict=True)]
         last = stages[-1]
         assert last.machine is not None
@@ -77,10 +94,13 @@ class Cascade:
     def _judges(self, level: int) -> list[Stage]:
         """A stage for each of the level's own constraints; those that depend on length come after the others."""
         sub_gen, alphabet = self.sub_gen(level), self.alphabet(level)
+        if level in self.parts.judges and self.parts.judges[level][0].issuperset(alphabet):
+            return self.parts.judges[level][1]
         stages = [stage for c in sub_gen.constraints if c.test for stage in c.test.build(c, sub_gen, alphabet)]
         judges = (stage._replace(judges=True) for stage in stages)
         bases = (stage for relation in PAIRING for stage in Comparison(sub_gen, relation).stages(alphabet))
-        return [*sorted(judges, key=lambda stage: stage.machine is None), *bases]
+        self.parts.judges[level] = set(alphabet), [*sorted(judges, key=lambda stage: stage.machine is None), *bases]
+        return self.parts.judges[level][1]
 
     def _constraints(self, level: int) -> list[Stage]:
         return fused(self.judges(level), self.effort)
@@ -99,7 +119,7 @@ class Cascade:
 
     def _into(self, level: int) -> list[Stage]:
         stages = self.apart(level)
-        return [s for s in stages if not s.judges] + fused((s for s in stages if s.judges), self.effort)
+        return [s for s in stages if not s.judges] + self.parts.fused(tuple(s for s in stages if s.judges))
 
     def _between(self, top: int, bottom: int) -> list[Stage]:
         return fused((stage for level in range(top + 1, bottom + 1) for stage in self.into(level)), self.effort)

@@ -1,6 +1,7 @@
 """A smaller cascade with the same marks, in which symbols that no later stage tells apart are one."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -49,11 +50,10 @@ def _kinds(machine: Machine, stand_ins: np.ndarray) -> tuple[np.ndarray, np.ndar
 def _stand_ins(labels: np.ndarray, kinds: np.ndarray, count: int) -> np.ndarray:
     """For each label, the first that has arcs of the same kinds."""
     order = np.lexsort((kinds, labels))
-    rows = np.split(kinds[order], np.searchsorted(labels[order], np.arange(1, count)))
+    text, ends = kinds[order].tobytes(), kinds.itemsize * np.searchsorted(labels[order], np.arange(count + 1))
     firsts: dict[bytes, int] = {}
-    return np.array(
-        [firsts.setdefault(row.tobytes(), label) if label > END else label for label, row in enumerate(rows)]
-    )
+    rows = enumerate(pairwise(ends.tolist()))
+    return np.array([firsts.setdefault(text[low:high], label) if label > END else label for label, (low, high) in rows])
 
 
 def _part(machine: Machine, arcs: np.ndarray, kept: np.ndarray) -> Machine:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from graphot.engine.lattice import CycleError, Lattice
 from graphot.engine.product import INPUT, SOURCE, TARGET
 from graphot.engine.tags import Note
-from graphot.gen.cascade import Cascade
+from graphot.gen.cascade import Cascade, Parts
 from graphot.gen.machine import Machine, Move
 from graphot.gen.operators.copying import PAIRING
 from graphot.gen.seeds import Seeds, is_closed, searched_inputs, structure_source
@@ -32,8 +32,8 @@ LEXICAL = ("+", "#")
 class Composer:
     """Serves the requests that it was prepared for, and any others with no new symbols."""
 
-    def __init__(self, spec: Spec, seeds: Seeds, many: bool = False) -> None:
-        self.spec, self.cascade = spec, Cascade(spec, seeds, 2_000_000 if many else 20_000)
+    def __init__(self, spec: Spec, seeds: Seeds, many: bool = False, parts: Parts | None = None) -> None:
+        self.spec, self.cascade = spec, Cascade(spec, seeds, 2_000_000 if many else 20_000, parts)
         self.builder, self.legend, self.many = self.cascade.builder, self.cascade.builder.legend, many
         self._range, self._spellings = cache(self._range_of), cache(self._spellings_on)
         self._boundaries = cache(self._boundaries_on)
@@ -131,7 +131,7 @@ class Composer:
             machine = self.through(
                 machine.saying(first), self.cascade.constraints(first) if request.symbols is None else ()
             )
-        return self._descend(machine, first, request.bottom)
+        return self.descend(machine, first, request.bottom)
 
     def lower(self, request: Request) -> Machine:
         """From the first given form down."""
@@ -141,7 +141,7 @@ class Composer:
             return self._filtered_first(request)
         machine = self._produced(request.opening(stops[0] if stops else first))
         for above, level in pairwise([first, *stops]):
-            machine = machine if above == first else self._descend(machine, above, level)
+            machine = machine if above == first else self.descend(machine, above, level)
             if level in given and machine:
                 machine @= self.spelled(level, given[level], request.shown)
         return machine
@@ -156,14 +156,23 @@ class Composer:
             machine = self.through(machine, sorted([*stages, *wanted], key=lambda stage: stage.chained))
         return machine
 
-    def _descend(self, start: Machine, top: int, bottom: int) -> Machine:
+    def descend(self, start: Machine, top: int, bottom: int) -> Machine:
         """Composition grows with the number of levels, and whole forms with the length of the input."""
+        if bottom == top + 1 and self.spec.schedule.repeats(bottom):
+            return self._step_by_step(start, bottom)
         if sum(map(self._has_context, range(top + 1, bottom + 1))) >= DEEP:
             return self._raced(start, top, bottom)
         composed = self.through(start, self.cascade.between(top, bottom))
         if self._is_toy(composed, top, bottom):
             return self._smallest(composed, self._joined(start, top, bottom, SMALL))
         return composed
+
+    def _step_by_step(self, start: Machine, level: int) -> Machine:
+        """A derivation's transducers are built again as its symbols grow, so only constraints are composed ahead."""
+        if not (made := self.through(start, self.cascade.steps(level))):
+            return made
+        first, *judges = self.cascade.rebuilt(level, [Stage(level, made), *self.cascade.judges(level)])
+        return self.through(first.transducer(made), self.cascade.parts.fused(tuple(judges)))
 
     def _raced(self, start: Machine, top: int, bottom: int) -> Machine:
         """Both ways are tried under a growing budget, so that the cost stays within a small factor of the better."""

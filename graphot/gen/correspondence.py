@@ -50,6 +50,7 @@ class Correspondence:
         self.copied = {REDUPLICANT} & {role for step in steps for role in step.places}
         self._origins: dict[str, Sources] = {}
         self._roles: dict[Hashable, str] = {}
+        self._ordering, self._placed = [(name, test) for name, test in faith if test.heeds_order], cache(self._placings)
         self.pair, self._tests = cache(self._pair), cache(self._tests_at)
 
     def _last_word(self, test: Faith) -> int:
@@ -116,14 +117,19 @@ class Correspondence:
         """Where a later step could undo a swap, the order is scanned at the end instead."""
         if self.overtaking:
             return []
-        pairs = [
-            (a.symbol, b.symbol) for a in self.sources(at, first) for b in self.sources(at, second) if not a.precedes(b)
+        pairs = ((a, b) for a in self.sources(at, first) for b in self.sources(at, second) if not a.precedes(b))
+        return [
+            tag
+            for a, b in pairs
+            for tag in self._swap_marks(self._placed(a.symbol, first), self._placed(b.symbol, second))
         ]
-        tags = []
-        for name, test in self.faith:
-            for one, other in pairs if test.heeds_order else ():
-                tags += self.mark(name, test.violated_by_swap(test.placed(one, first), test.placed(other, second)))
-        return tags
+
+    def _placings(self, source: Symbol, here: Symbol) -> tuple[Symbol, ...]:
+        return tuple(test.placed(source, here) for _, test in self._ordering)
+
+    def _swap_marks(self, ones: tuple[Symbol, ...], others: tuple[Symbol, ...]) -> list[Tag]:
+        tests = zip(self._ordering, ones, others, strict=True)
+        return [tag for (name, test), one, other in tests for tag in self.mark(name, test.violated_by_swap(one, other))]
 
     def _judged(self, at: int, sources: Sources, old: Symbol | None, new: Symbol | None) -> list[Way]:
         """A deleted segment earns all its marks at once, and so does a boundary."""

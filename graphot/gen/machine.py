@@ -21,12 +21,13 @@ from graphot.engine.lattice import Lattice
 from graphot.engine.openfst import read_states, write_states
 from graphot.engine.product import END, INPUT, OUTPUT, SOURCE, TARGET, Transducer, count_states
 from graphot.engine.ragged import Ragged, offsets
-from graphot.engine.tags import FormSymbol, Legend, Tag
+from graphot.engine.tags import FormSymbol, Legend, Mark, Tag
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place
 from graphot.model.levels import Level
 from graphot.model.symbols import CHANGED, EDGE, Form, Symbol, SymbolClass
 
+T = TypeVar("T")
 State = TypeVar("State", bound=Hashable)
 Move = tuple[Sequence[Symbol], Sequence[Symbol], Sequence[Tag], Any]
 """What a transducer reads, writes and tags on its way to another state."""
@@ -36,10 +37,10 @@ _ARC_BYTES = 24
 _COUNTS = struct.Struct("<qqq")
 
 
-def grouped(symbols: Iterable[Symbol], kind_of: Callable[[Symbol], Hashable]) -> dict[Any, list[Symbol]]:
-    kinds: dict[Any, list[Symbol]] = {}
-    for symbol in symbols:
-        kinds.setdefault(kind_of(symbol), []).append(symbol)
+def grouped(items: Iterable[T], kind_of: Callable[[T], Hashable]) -> dict[Any, list[T]]:
+    kinds: dict[Any, list[T]] = {}
+    for item in items:
+        kinds.setdefault(kind_of(item), []).append(item)
     return kinds
 
 
@@ -67,6 +68,7 @@ class FstBuilder:
         numbers: dict[Hashable, int] = {start: 0}
         queue, arcs, tags, size = [start], list[tuple[int, ...]](), list[tuple[int, ...]](), 2
         label, tag_number = self.labels.__getitem__, self.legend.number
+        numbered: dict[int, tuple[tuple[int, ...], object]] = {}
         for state in queue:
             origin = numbers[state]
             for reads, writes, move_tags, following in moves(state):
@@ -75,7 +77,10 @@ class FstBuilder:
                 if target == size:
                     queue.append(following)
                     size += 1
-                tags.append(tuple(map(tag_number, move_tags)))
+                # Many moves share one list of tags, which is kept so that no other list gets its identity.
+                if (known := numbered.get(id(move_tags))) is None:
+                    known = numbered[id(move_tags)] = tuple(map(tag_number, move_tags)), move_tags
+                tags.append(known[0])
                 if len(reads) == len(writes) == 1:
                     arcs.append((origin, label(reads[0]), label(writes[0]), target))
                 else:
@@ -224,6 +229,11 @@ class Machine(Transducer):
     def inverse(self) -> Machine:
         return Machine(self.arcs[:, [SOURCE, OUTPUT, INPUT, TARGET]], self.tags, self.builder)
 
+    @cached_property
+    def marks(self) -> list[Mark]:
+        """The different ones that its arcs have."""
+        return self.builder.legend.marks(self.tags.items)
+
     def alphabet(self, side: int = OUTPUT) -> tuple[Symbol, ...]:
         return tuple(
             sorted(self.builder.labels.symbols[label] for label in np.unique(self.arcs[:, side]) if label > END)
@@ -350,14 +360,19 @@ class Machine(Transducer):
 
     def writes(self, counting: SymbolClass) -> np.ndarray:
         """Whether each arc writes a symbol of a class."""
-        counted = np.array([symbol != EDGE and symbol in counting for symbol in self.builder.labels.symbols])
+        symbols, counted = self.builder.labels.symbols, np.zeros(len(self._uses[1]), bool)
+        labels = np.flatnonzero(self._uses[1])
+        counted[labels] = [label > END and symbols[label] in counting for label in labels.tolist()]
         return counted[self.arcs[:, OUTPUT]]
 
     def lengths(self, counting: SymbolClass) -> range:
         """From the fewest to the most symbols of a class that a form has."""
         lattice = self._written(self.writes(counting))
         fewest, most = [0] + [len(self)] * lattice.final, [0] * (lattice.final + 1)
-        for source, target, size in np.column_stack([lattice.sources, lattice.targets, lattice.tags.sizes()]).tolist():
+        arcs = lattice.sources, lattice.targets, lattice.tags.sizes()
+        shape = [int(column.max()) + 1 for column in arcs]
+        different = np.unravel_index(np.unique(np.ravel_multi_index(arcs, shape)), shape)
+        for source, target, size in np.column_stack(different).tolist():
             fewest[target] = min(fewest[target], fewest[source] + size)
             most[target] = max(most[target], most[source] + size)
         return range(fewest[-1], most[-1] + 1)

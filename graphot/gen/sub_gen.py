@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 
 from graphot.engine.tags import Mark, Note, Tag
 from graphot.gen.correspondence import Correspondence, Way
-from graphot.gen.machine import FstBuilder, Machine
+from graphot.gen.machine import FstBuilder, Machine, grouped
 from graphot.gen.pairing import Indices
 from graphot.model.constraints import Family, Home, fill, matcher
 from graphot.model.faith import Faith, Relation
@@ -30,6 +30,7 @@ class SubGen:
         self.above, self.below = spec.levels[level - 1], spec.levels[level]
         self.constraints = [constraint for constraint in spec.constraints if constraint.home.level == level]
         self.serial, self.repeated = spec.schedule.is_serial(level), spec.schedule.repeats(level)
+        self._families = grouped(self.constraints, lambda c: c.test.kind if isinstance(c.test, Family) else "")
         self._dropped = cache(self._is_dropped)
 
     def faith(self, relation: Relation) -> list[tuple[str, Faith]]:
@@ -37,13 +38,16 @@ class SubGen:
 
     def stages(self, forms: Callable[[], Machine]) -> Iterator[tuple[Step, SubGen]]:
         """Each step, with the sub-GEN as that sees it. Correspondence starts anew after one that rewrites whole."""
-        for _, run in groupby(self.steps, lambda step: step.rewrites_whole):
-            steps = list(run)
-            correspondence = Correspondence(steps, self.faith("output"), self.below.inventory, self.mark)
-            for at, step in enumerate(steps):
+        for correspondence in self._correspondences:
+            for at, step in enumerate(correspondence.steps):
                 during = copy(self)
                 during._correspondence, during._at, during.forms = correspondence, at, forms
                 yield step, during
+
+    @cached_property
+    def _correspondences(self) -> list[Correspondence]:
+        runs = (list(run) for _, run in groupby(self.steps, lambda step: step.rewrites_whole))
+        return [Correspondence(steps, self.faith("output"), self.below.inventory, self.mark) for steps in runs]
 
     def mark(self, name: str, times: int = 1, home: Home | None = None) -> list[Tag]:
         if not times or self._dropped(name):
@@ -55,11 +59,14 @@ class SubGen:
         return any(matcher(template).fullmatch(name) for template in self.spec.dropped)
 
     def has_family(self, kind: str) -> bool:
-        return any(constraint.test == Family(kind) for constraint in self.constraints)
+        return kind in self._families
 
     def family(self, kind: str, **fields: str) -> list[Tag]:
-        members = (c for c in self.constraints if isinstance(c.test, Family) and c.test.kind == kind)
-        return [tag for member in members for tag in self.mark(fill(member.name, fields), 1, member.home)]
+        return [
+            tag
+            for member in self._families.get(kind, ())
+            for tag in self.mark(fill(member.name, fields), 1, member.home)
+        ]
 
     def note(self, kind: str, before: str, after: str | None = None, number: int = 0) -> list[Tag]:
         return [Note(self.level, kind, before, after, number)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from graphot.engine.elimination import Workspace, eliminate, lattice_in
-from graphot.engine.jit import inlined, routine, signed
+from graphot.engine.jit import pasted, routine, signed
 from graphot.engine.packing import Pack
 from graphot.engine.routes import ASTRAY, ENDED, MOST_STEPS, Routes, follow, settle
 from graphot.learning.state import (
@@ -69,7 +69,7 @@ def surely_derives(
     return True
 
 
-@inlined
+@pasted
 def _columns(pack: Pack, routes: Routes, first: int) -> np.ndarray:
     return pack.columns[pack.extents[first].column : pack.extents[routes.ends[first]].column]
 

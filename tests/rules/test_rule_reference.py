@@ -10,7 +10,10 @@ from places import ROOT
 import graphot
 
 DOCS = ROOT / "docs"
-PAGE = "".join((DOCS / f"{name}.md").read_text("utf-8") for name in ("rules", "correspondence", "morphemes", "tiers"))
+PAGE = "".join(
+    (DOCS / f"{name}.md").read_text("utf-8")
+    for name in ("rules", "correspondence", "morphemes", "tiers", "derivations")
+)
 BLOCKS = re.findall(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', PAGE, re.MULTILINE | re.DOTALL)
 EXAMPLES = [text for language, _, text in BLOCKS if language == "ot"]
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from graphot.engine.product import END, INPUT, OUTPUT, SOURCE, TARGET
 from graphot.engine.ragged import Ragged, offsets
-from graphot.engine.tags import Mark
 from graphot.gen.machine import Machine
 from graphot.gen.stages import Stage, blaming, joined, machines_of
 from graphot.gen.sub_gen import SubGen
@@ -138,9 +137,8 @@ def _minding(machine: Machine, domains: Domains, marked: np.ndarray) -> np.ndarr
 
 
 def _marks_on_arcs(machine: Machine, name: str, sub_gen: SubGen) -> np.ndarray:
-    plain, tags = sub_gen.spec.unqualified, sub_gen.builder.legend.tags
-    times = [
-        tag.times if isinstance(tag, Mark) and tag.home.level == sub_gen.level and plain(tag.constraint) == name else 0
-        for tag in tags
-    ]
-    return np.diff(offsets(np.array(times)[machine.tags.items])[machine.tags.starts])
+    plain, legend = sub_gen.spec.unqualified, sub_gen.builder.legend
+    times = np.zeros(len(legend.tags), np.int64)
+    for mark in machine.marks:
+        times[legend.number(mark)] = mark.times * (mark.home.level == sub_gen.level and plain(mark.constraint) == name)
+    return np.diff(offsets(times[machine.tags.items])[machine.tags.starts])

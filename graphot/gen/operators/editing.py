@@ -24,6 +24,7 @@ from graphot.model.symbols import (
     EDGE,
     EMPTY,
     FOOT_ROLES,
+    MORPHEME_BREAK,
     STRESS_ROLES,
     SYLLABLE_BREAK,
     SYLLABLE_ROLES,
@@ -149,8 +150,10 @@ class Editor:
 
     def _swapped(self, at: Swapped) -> Iterator[Move]:
         """Swapped segments may change, but neither is deleted and nothing comes between them."""
-        if at.gap:
-            yield from (((symbol,), (symbol,), [], at) for symbol in _crossable(self.sub_gen, self.boundaries))
+        if at.gap and MORPHEME_BREAK in self.boundaries:
+            yield (MORPHEME_BREAK,), (MORPHEME_BREAK,), [], at
+        for symbol in () if at.gap else _crossable(self.sub_gen, self.boundaries):
+            yield (symbol,), (symbol,), [], at
         for old in self.swappable:
             following = at.gap or Swapped(self._gap_after(old))
             yield from (((old,), written, tags, following) for written, tags in self.kept[old])
@@ -171,8 +174,8 @@ def _variants(step: Edit, sub_gen: SubGen, old: Symbol) -> list[Symbol]:
 
 
 def _crossable(sub_gen: SubGen, alphabet: Sequence[Symbol]) -> list[Symbol]:
-    """The boundaries that two segments can swap across. Those that an earlier winner was given are no obstacle."""
-    return [symbol for symbol in alphabet if symbol.text in ("+", *(".()" if sub_gen.repeated else ""))]
+    """An earlier winner's syllables and feet are no obstacle to a swap. Their boundaries go before the pair."""
+    return [symbol for symbol in alphabet if sub_gen.repeated and symbol.text in (".", "(", ")")]
 
 
 @dataclass(frozen=True)
@@ -185,19 +188,23 @@ class Swap(Step):
         swappable = [symbol for symbol in alphabet if not symbol.is_boundary and symbol in self.scope]
 
         def moves(owed: Form) -> Iterator[Move]:
+            """What is owed begins with a SWAP once the second segment has passed it."""
             if not owed:
                 yield from (((symbol,), (symbol,), [], ()) for symbol in (*alphabet, EDGE))
                 yield from (((old,), (Symbol(SWAP, old.morpheme),), [], (old,)) for old in swappable)
                 return
-            first = owed[-1]
-            for boundary in _crossable(sub_gen, alphabet):
-                if all(boundary.text != crossed.text for crossed in owed):
-                    yield (boundary,), (), [], (*owed[:-1], boundary, first)
+            if owed[0].text == SWAP:
+                yield (), owed[1:], [], ()
+                return
+            first, paying = owed[-1], (Symbol(SWAP), *owed)
+            if len(owed) == 1 and MORPHEME_BREAK in alphabet:
+                yield (MORPHEME_BREAK,), (), [], (MORPHEME_BREAK, first)
+            yield from (((symbol,), (symbol,), [], owed) for symbol in _crossable(sub_gen, alphabet))
             for second in (symbol for symbol in swappable if symbol.text != first.text):
                 note = sub_gen.note("edit", first.text + second.text, second.text + first.text, self.place.line)
-                yield (second,), (second, *owed), note + sub_gen.swapped(first, second), ()
+                yield (second,), (second,), note + sub_gen.swapped(first, second), paying
 
-        return sub_gen.builder.explore((), moves, self.place).minimized()
+        return sub_gen.builder.explore((), moves, self.place)
 
 
 @dataclass(frozen=True)
