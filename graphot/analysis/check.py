@@ -276,7 +276,7 @@ def unchanged_in(spec: Spec) -> dict[str, list[str]]:
         str(place): segments
         for level, gen in zip(spec.levels[1:], spec.gens, strict=False)
         for step in gen
-        for place, segments in step.unchanged(level.inventory).items()
+        for place, segments in (step if spec.schedule else step.at_once()).unchanged(level.inventory).items()
     }
 
 

@@ -159,10 +159,13 @@ class Branching:
         while True:
             visits = self._visits()
             chances = {state: visits[self._numbers[state]] for state in self._open()}
-            if sum(chances.values()) <= NEGLIGIBLE or self._is_full:
+            grown = {state: chances.pop(state) for state in list(chances) if outgrows(state, self.start, self.deriver)}
+            if sum(grown.values()) > MOST_LOST:
+                self._refuse_growth(max(grown, key=grown.__getitem__))
+            # Past what is lost to growth anyway, more work adds little.
+            if sum(chances.values()) <= max(NEGLIGIBLE, sum(grown.values())) or self._is_full:
                 break
             likely = heapq.nlargest(max(len(self.branches) // 4, AT_A_TIME), chances, chances.__getitem__)
-            self._refuse_growth(likely[0])
             self._evaluate([state for state in likely if chances[state] > chances[likely[0]] * 1e-4])
         if self.lost > MOST_LOST:
             raise self._too_many(f"With {self.lost:.0%} of the probability still open,")

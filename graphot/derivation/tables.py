@@ -113,7 +113,7 @@ class Tabulator:
                 symbols |= known.cascade.seeds.symbols[top]
                 self._growths += 1
                 arcs = sum(map(len, machines_of(known.cascade.steps(bottom))))
-                if arcs < FEW_ARCS or self._growths > GROWTHS:
+                if (arcs < FEW_ARCS or self._growths > GROWTHS) and not self.spec.levels[bottom].inventory.tiers:
                     symbols.update(self.as_input(made))
             known = self._compilers[top] = Compiler(self.spec, seeds, parts=known.cascade.parts if known else None)
         return known

@@ -156,7 +156,7 @@ def _change(parts: list[Any], sides: Sides) -> Step:
         raise sides.line.error(
             f"The tier {tier.name} changes by 'may spread', 'link', 'unlink', 'insert' and 'delete'."
         )
-    return Edit(sides.line.place, changes=((scope, features),))
+    return Edit(sides.line.place, changes=((scope, features),), singly=sides.serial)
 
 
 @reads("delete")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,7 +11,7 @@ from typing import Any
 
 from graphot.engine.tags import ENTAILED, Tag
 from graphot.gen.machine import Machine, grouped
-from graphot.gen.operators.tape import OTHER, Bearer, Event, Freedom, Relinking, Tape, TapeAutomaton, are_alike
+from graphot.gen.operators.tape import OTHER, Bearer, Event, Freedom, Tape, TapeAutomaton, are_alike
 from graphot.gen.sub_gen import SubGen, patterns_from
 from graphot.model.faith import TierFaith
 from graphot.model.steps import Step, Texts
@@ -80,7 +79,9 @@ class Associator:
         kinds: dict[Any, list[Symbol]] = {OTHER: []} | grouped(alphabet, partial(self._kind, likes))
         bearers = [kind for kind in kinds if isinstance(kind, Bearer)]
         automaton = TapeAutomaton(may._replace(insert=self.step.may.insert), bearers)
-        return self.sub_gen.builder.explore_kinds(Tape(), kinds, automaton.moves, self._result, self.step.place)
+        start: Any = (Tape(), 0) if self.sub_gen.serial else Tape()
+        moves: Any = automaton.serial_moves if self.sub_gen.serial else automaton.moves
+        return self.sub_gen.builder.explore_kinds(start, kinds, moves, self._result, self.step.place)
 
     def _links(self, symbol: Symbol) -> Association:
         """With each value followed by the telling roles of its morpheme."""
@@ -108,21 +109,13 @@ class Associator:
         if old is None:
             yield outcome and self.tier.floating(outcome.split()[0]).given(*outcome.split()[1:]), []
             return
-        events = zip(outcome.events, self._kinds(old, outcome), strict=True) if outcome else ()
-        tags = [tag for event, noted in events for tag in self._tags(old, event, noted, outcome.members)]
+        events = zip(outcome.events, outcome.changes, strict=True) if outcome else ()
+        tags = [tag for event, is_change in events for tag in self._tags(old, event, is_change, outcome.members)]
         if old.is_boundary:
             yield None if FLOATING in old.roles else old, tags
         else:
             new = self._relinked(old, outcome.links) if outcome else old
             yield from ((written[0], tags + marks) for written, marks in self.sub_gen.pair(old, new))
-
-    def _kinds(self, bearer: Symbol, outcome: Relinking) -> Iterator[str]:
-        """The kind of each event's note. An autosegment comes and goes with its links, and with a changed segment."""
-        free = Counter(unlink=outcome.unbidden, link=sum(kind == "insert" for kind, _ in outcome.events))
-        remade = not bearer.is_boundary and self.tier.links(bearer).values not in self.tier.inherent(bearer.text)
-        for kind, _ in outcome.events:
-            free[kind] -= 1
-            yield ENTAILED if self.sub_gen.serial and (free[kind] >= 0 or remade) else "tier"
 
     def _relinked(self, old: Symbol, links: Association) -> Symbol:
         if old.text not in self.tier.shapes:
@@ -133,7 +126,7 @@ class Associator:
             new = new.without(LONG)
         return self.tier.owned(new, [part[1:] for part in parts]) if self.telling else new
 
-    def _tags(self, bearer: Symbol, event: Event, noted: str, members: tuple[int, ...]) -> list[Tag]:
+    def _tags(self, bearer: Symbol, event: Event, is_change: bool, members: tuple[int, ...]) -> list[Tag]:
         kind, (value, *morpheme), sub_gen = event[0], event[1].split(), self.sub_gen
         alone, bearer = self.tier.alone(bearer, value, morpheme), bearer.without(GHOST, TRACE)
         counted = [
@@ -142,4 +135,5 @@ class Associator:
         marks = [] if sub_gen.is_copy(bearer) else [tag for name in counted for tag in sub_gen.mark(name)]
         note = NOTES.get(kind, "").format(value=value, bearer=bearer.text)
         number = int("".join(map(str, (1, *members))))  # It tells like autosegments apart.
+        noted = ENTAILED if sub_gen.serial and not is_change else "tier"
         return (sub_gen.note(noted, note, None, number) if note else []) + marks

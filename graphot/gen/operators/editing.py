@@ -167,8 +167,7 @@ def _variants(step: Edit, sub_gen: SubGen, old: Symbol) -> list[Symbol]:
     inventory = sub_gen.below.inventory
     classes = [scope for scope, features in step.changes if old in scope and not features]
     free = sorted({feature for scope, features in step.changes if old in scope for feature in features})
-    together = [[feature] for feature in free] if sub_gen.serial else [free]
-    similar = [text for features in together if features for text in inventory.variants(old.text, features)]
+    similar = step.similar(old.text, free, inventory)
     others = (Symbol(text, old.roles) for text in inventory.segments if text != old.text and (classes or similar))
     return [old, *(new for new in others if new.text in similar or any(new in scope for scope in classes))]
 
@@ -212,6 +211,7 @@ class Edit(Step):
     """Free changes anywhere. Each of `changes` is a class and the features it may change in (none: all).
 
     The last `spare` insertions in a gap are beyond the bound that the file gives, and have a note that says so.
+    Features change `singly` where a sub-GEN makes one change at a time.
     """
 
     changes: tuple[tuple[SymbolClass, Texts], ...] = ()
@@ -222,6 +222,7 @@ class Edit(Step):
     fuse: SymbolClass = NOTHING
     split: SymbolClass = NOTHING
     spare: int = 0
+    singly: bool = False
 
     corresponds = True
 
@@ -248,6 +249,13 @@ class Edit(Step):
         classes = (self.delete, self.swap, self.fuse, self.split, *(scope for scope, _ in self.changes))
         return [(found, self.place) for found in classes if found != NOTHING]
 
+    def similar(self, segment: str, free: list[str], inventory: Inventory) -> list[str]:
+        together = [[feature] for feature in free] if self.singly else [free]
+        return [text for features in together if features for text in inventory.variants(segment, features)]
+
+    def at_once(self) -> Step:
+        return replace(self, singly=False) if self.singly else self
+
     def unchanged(self, inventory: Inventory) -> dict[Place, list[str]]:
         targets: dict[str, set[str]] = {}
         for scope, features in self.changes:
@@ -257,7 +265,7 @@ class Edit(Step):
             segment
             for segment, features in targets.items()
             if any(segment in inventory.features[name] for name in features)
-            and not inventory.variants(segment, sorted(features))
+            and not self.similar(segment, sorted(features), inventory)
         ]
         return {self.place: stuck} if stuck else {}
 
@@ -276,6 +284,7 @@ class Edit(Step):
             SymbolClass.union([self.swap, other.swap]),
             SymbolClass.union([self.fuse, other.fuse]),
             SymbolClass.union([self.split, other.split]),
+            singly=self.singly or other.singly,
         )
 
     def with_room(self, more: int) -> Step:

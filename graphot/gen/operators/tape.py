@@ -92,13 +92,25 @@ class Placing(NamedTuple):
 class Relinking(NamedTuple):
     """`members` has, for each of a bearer's links, how many of the input's autosegments were placed with it.
 
-    So many of the links that are lost go `unbidden`, with their autosegment or their bearer.
+    So many of the links that are lost go `unbidden`, with their autosegment or their bearer. A bearer that is `remade`
+    needs all its events.
     """
 
     links: Association
     events: tuple[Event, ...]
     members: tuple[int, ...] = ()
     unbidden: int = 0
+    remade: bool = False
+
+    @property
+    def changes(self) -> list[bool]:
+        """Whether each event is a change of its own. An autosegment comes and goes with its links."""
+        free = {"unlink": self.unbidden, "link": sum(kind == "insert" for kind, _ in self.events)}
+        own = []
+        for kind, _ in self.events:
+            free[kind] = free.get(kind, 0) - 1
+            own.append(free[kind] < 0 and not self.remade and not kind.startswith("leave"))
+        return own
 
 
 class TapeAutomaton:
@@ -106,6 +118,7 @@ class TapeAutomaton:
 
     def __init__(self, may: Freedom, bearers: Sequence[Bearer]) -> None:
         self.may, self.bearers = may, bearers
+        self._counted: dict[Tape, list[tuple[tuple[Any, Any, list[Tag], Tape], int]]] = {}
         met = sorted({value for kind in bearers for value in kind.links.values})
         # While all links stay where they are, no autosegment is placed before it is read.
         self.early = met if may.link or may.unlink or may.leftwards or may.fuse else []
@@ -124,6 +137,16 @@ class TapeAutomaton:
         for kind in self.bearers:
             for reading in self._readings(at, kind):
                 yield from ((kind, outcome, [], after) for outcome, after in self._linkings(at, kind, reading))
+
+    def serial_moves(self, at: tuple[Tape, int]) -> Iterator[tuple[Any, Any, list[Tag], tuple[Tape, int]]]:
+        """Those that keep within one change, with the number so far. Few states are then reached."""
+        tape, made = at
+        if tape not in self._counted:
+            moves = ((move, sum(move[1].changes) if isinstance(move[1], Relinking) else 0) for move in self.moves(tape))
+            self._counted[tape] = [(move, changes) for move, changes in moves if changes <= 1]
+        for (kind, outcome, tags, after), changes in self._counted[tape]:
+            if made + changes <= 1:
+                yield kind, outcome, tags, (after, made + changes)
 
     def _readings(self, at: Tape, kind: Bearer) -> Iterator[TapeRead]:
         """Each new autosegment is deleted, or else joins the line, unless it was guessed and is there already.
@@ -222,7 +245,10 @@ class TapeAutomaton:
             members = [range(end - own.members, end) if is_shared else () for (own, end), is_shared in shared]
             happened = *events, *_unanchored(kind, reading, kept, *members)
             sizes = tuple(own.members for own in spans[bool(at.span) :])
-            yield Relinking(Association(values, bool(at.span), continuing), happened, sizes, deleted), after
+            yield (
+                Relinking(Association(values, bool(at.span), continuing), happened, sizes, deleted, kind.remade),
+                after,
+            )
 
     def _phase(self, span: Stretch, is_old: bool) -> str:
         """After one more link; empty if GEN does not allow that. Where it allows everything, one phase will do."""
