@@ -2,36 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from graphot.analysis.check import Inertness, Pressure, Report, unchanged_in, with_more_room
 from graphot.analysis.why_not import why_not_derived
-from graphot.compiled.data import homes_in
-from graphot.compiled.derivations import network_for, outputs_by_input, underivable
+from graphot.compiled.data import homes_in, shown_in
+from graphot.compiled.derivations import network_for, outputs_by_input, underivable, wanted_of
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.planning import need_of
 from graphot.compiled.speaker import Speaker
+from graphot.derivation.closest import closest
 from graphot.derivation.deriver import State
+from graphot.derivation.network import Wanted
 from graphot.derivation.result import Derivation
 from graphot.model.errors import GraphotError, LimitError, NoPathError, RuleError
 from graphot.model.schedule import Schedule
 from graphot.model.spec import Expectation, Spec
 from graphot.model.text import some
 
+Derived = dict[tuple[str, str], Derivation]
+"""By input, and by the ranking that an expectation states."""
+
 
 def check_derivations(speaker: Speaker, notes: Sequence[str]) -> Report:
     """Inputs are derived under the starting ranking. Data need only have a derivation under some ranking."""
-    spec, derived, failed = speaker.grammar.spec, dict[tuple[str, str], Derivation](), list[GraphotError]()
-    unmet = [problem for own in spec.expectations if (problem := _unmet(speaker, own, derived))]
+    spec, derived, failed = speaker.grammar.spec, Derived(), list[GraphotError]()
+    outputs = [{spec.last: output} for own in spec.expectations for output in own.outputs]
+    shown = [sign for _, sign in shown_in(spec, outputs)]
+    unmet = [problem for own in spec.expectations if (problem := _unmet(speaker, own, derived, shown))]
     expected = spec.inputs_from("expected")
     for text in (text for text in spec.inputs_from("listed", "data", "mapped") if text not in expected):
         try:
             derived[text, ""] = speaker.derive(text)
         except (NoPathError, LimitError) as error:
             failed.append(error)
-    failed += _underivable(speaker)
+    failed += _underivable(speaker, derived)
     marks = [mark for own in derived.values() for mark in own.branching.ranker.met.values()]
     homes, violated = homes_in(replace(spec, schedule=Schedule()), marks), {mark.constraint for mark in marks}
     inert: dict[str, Inertness] = {name: "unviolated" for name in homes if derived and name not in violated}
@@ -66,33 +73,53 @@ def _described(spec: Spec) -> Iterator[str]:
         yield f"Cophonologies: {', '.join(schedule.cophonologies)}"
 
 
-def _underivable(speaker: Speaker) -> Iterator[GraphotError]:
+def _underivable(speaker: Speaker, derived: Derived) -> Iterator[GraphotError]:
     spec, unbounded = speaker.grammar.spec, need_of(speaker.settings.decision) == "unbounded"
-    deriver = speaker.grammar.deriver(spec.last)
-    for text, wanted in outputs_by_input(deriver, spec.data).items():
+    deriver, errors = speaker.grammar.deriver(spec.last), dict[tuple[str, str], NoPathError]()
+    for text, outputs in outputs_by_input(deriver, spec.data).items():
+        ends = derived[text, ""].branching.ends if (text, "") in derived else ()
+        if wanted := [output for output in outputs if not any(map(output.matches, ends))]:
+            errors |= {(text, output): error for output, error in _missed(speaker, text, wanted, unbounded)}
+    for datum in spec.data:
+        if error := errors.get((datum.input, datum.output)):
+            yield NoPathError(error.message, datum.place)
+
+
+def _missed(speaker: Speaker, text: str, wanted: list[Wanted], unbounded: bool) -> Iterator[tuple[str, NoPathError]]:
+    """Where too many candidates can win to list them, any derivation will do."""
+    deriver = speaker.grammar.deriver(speaker.grammar.spec.last)
+    try:
         network = network_for(deriver, text, wanted, unbounded, 0)
-        missing = [own.text for at, own in enumerate(wanted) if at not in network.ends.values()]
-        for datum in (d for d in spec.data if d.input == text and d.output in missing) if missing else ():
-            yield underivable(spec, datum, network, unbounded)
+    except LimitError:
+        for output in wanted:
+            try:
+                closest(speaker.derive(text).branching, output.text)
+            except NoPathError as error:
+                yield output.text, error
+    else:
+        missed = (own.text for at, own in enumerate(wanted) if at not in network.ends.values())
+        yield from ((output, underivable(deriver.spec, text, output, network, unbounded)) for output in missed)
 
 
 def _ranked(speaker: Speaker, grammar: CompiledGrammar, rank: str) -> Speaker:
     return Speaker(grammar, None, **speaker.changes | ({"rank": rank} if rank else {}))
 
 
-def _unmet(
-    speaker: Speaker, expectation: Expectation, derived: dict[tuple[str, str], Derivation]
-) -> GraphotError | None:
+def _unmet(speaker: Speaker, expectation: Expectation, derived: Derived, shown: Container[str]) -> GraphotError | None:
     spec, (text, outputs, rank, place, _, route) = speaker.grammar.spec, expectation
     try:
         derived[text, rank] = derivation = _ranked(speaker, speaker.grammar, rank).derive(text)
     except (NoPathError, LimitError) as error:
         return type(error)(error.message, place)
-    level = spec.levels[-1]
+    level, deriver = spec.levels[-1], derivation.branching.deriver
     found = {level.given_as(form, outputs) for form in derivation.winning}
     gives = f"{spec.levels[0].bracketed(text)} gives {some(list(map(level.bracketed, derivation.winning)))}"
     if missing := [output for output in outputs if output not in found]:
         return RuleError(f"{gives}. The expected {why_not_derived(derivation, missing[0]).reason}", place)
+    for output in outputs:
+        wanted, ends = Wanted(deriver, output, shown), derivation.winning.values()
+        if not any(map(wanted.matches, ends)) and not any(map(wanted_of(deriver, text, output, shown).matches, ends)):
+            return RuleError(f"{gives}. The expected {level.bracketed(output)} has other boundaries.", place)
     if found != set(outputs):
         return RuleError(f"{gives}, which tie.", place)
     if not _passes(derivation, route):
@@ -118,7 +145,7 @@ def _passes(derivation: Derivation, forms: Sequence[str]) -> bool:
     return bool(waiting)
 
 
-def _pressing(speaker: Speaker, derived: dict[tuple[str, str], Derivation]) -> Iterator[Pressure]:
+def _pressing(speaker: Speaker, derived: Derived) -> Iterator[Pressure]:
     """One change at a time, there is no bound to press against."""
     spec = speaker.grammar.spec
     gens = tuple(

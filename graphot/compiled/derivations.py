@@ -1,7 +1,8 @@
 """Compiles a data set for a grammar that derives its forms in steps."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ from graphot.engine.ragged import Ragged
 from graphot.engine.tags import Legend
 from graphot.graph.paths import Path
 from graphot.model.data import Datum
-from graphot.model.errors import DataError, GraphotError, NoPathError, SettingsError
+from graphot.model.errors import DataError, GraphotError, LimitError, NoPathError, SettingsError
 from graphot.model.spec import Spec
 from graphot.model.text import counted, some
 
@@ -35,26 +36,26 @@ def outputs_by_input(deriver: Deriver, data: Sequence[Datum], direction: str = "
     outputs: dict[str, dict[str, None]] = {}
     for datum in data:
         outputs.setdefault(datum.input, {})[datum.output] = None
-    return {text: [Wanted(deriver, output, shown) for output in own] for text, own in outputs.items()}
+    return {text: [wanted_of(deriver, text, output, shown) for output in own] for text, own in outputs.items()}
 
 
-def network_for(deriver: Deriver, text: str, wanted: list[Wanted], unbounded: bool, most: int) -> Network:
-    """An output that cannot lack the boundaries that others show has left them out, and is replaced in `wanted`."""
-    search = partial(
-        network_of, deriver, deriver.start(0, text), wanted, partial(deriver.tables, unbounded=unbounded), most
-    )
-    network = search()
-    lenient = {at: Wanted(deriver, own.text) for at, own in enumerate(wanted) if at not in network.ends.values()}
-    if all(own.omitted == wanted[at].omitted for at, own in lenient.items()):
-        return network
-    wanted[:] = [lenient.get(at, own) for at, own in enumerate(wanted)]
-    return search()
+def wanted_of(deriver: Deriver, text: str, output: str, shown: Container[str]) -> Wanted:
+    """An output that cannot lack the boundaries that others have `shown` has left them out."""
+    strict, lenient = Wanted(deriver, output, shown), Wanted(deriver, output)
+    with suppress(LimitError):
+        if strict.omitted != lenient.omitted and not network_for(deriver, text, [strict], True, 0).ends:
+            return lenient
+    return strict
 
 
-def underivable(spec: Spec, datum: Datum, network: Network, unbounded: bool) -> NoPathError:
-    forms = f"from {spec.levels[0].bracketed(datum.input)} to {spec.levels[-1].bracketed(datum.output)}"
+def network_for(deriver: Deriver, text: str, wanted: Sequence[Wanted], unbounded: bool, most: int) -> Network:
+    return network_of(deriver, deriver.start(0, text), wanted, partial(deriver.tables, unbounded=unbounded), most)
+
+
+def underivable(spec: Spec, text: str, output: str, network: Network, unbounded: bool) -> NoPathError:
+    forms = f"from {spec.levels[0].bracketed(text)} to {spec.levels[-1].bracketed(output)}"
     tried, steps = "" if network.complete else " among the most direct", " by steps that can win" if unbounded else ""
-    return NoPathError(f"No derivation{tried} leads {forms}{steps}.", datum.place)
+    return NoPathError(f"No derivation{tried} leads {forms}{steps}.")
 
 
 def compile_derivations(spec: Spec, test: Sequence[Datum], direction: str, unbounded: bool) -> CompiledData:
@@ -83,7 +84,9 @@ def compile_derivations(spec: Spec, test: Sequence[Datum], direction: str, unbou
             answer = [own.text for own in wanted].index(data[row].output)
             is_reached = answer in network.ends.values()
             tasks[row] = first, len(readings), len(readings) + is_reached, forms + answer, False
-            failures |= {} if is_reached else {row: underivable(spec, data[row], network, unbounded)}
+            if not is_reached:
+                failures[row] = underivable(spec, text, data[row].output, network, unbounded)
+                failures[row].place = data[row].place
         readings.append((first, 0))
         forms += len(wanted)
     _report([error for row, error in failures.items() if row < len(spec.data)], len(spec.data), partial_inputs, most)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Container, Sequence
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -43,8 +44,8 @@ class Wanted:
         is_alike = self._levels[state.level].kind == self.level.kind
         return self.level.letters(state.whole, self.omitted) if is_alike else None
 
-    def distance(self, state: State) -> int:
-        return _distance(self.letters(state), self._letters)
+    def distance(self, letters: str | None) -> int:
+        return _distance(letters, self._letters)
 
     def matches(self, state: State) -> bool:
         """For a state that has ended."""
@@ -78,8 +79,8 @@ def network_of(
     """Once each output is found, it goes on until it has the `most` steps or, without `detours`, all direct ones."""
     steps: dict[State, tuple[StepTable, list[State]]] = {}
     ends: dict[State, int] = {}
-    order, letters, rows, direct = count(), {start: wanted[0].letters(start)}, 0, 0
-    heap = [(0, 0, next(order), 0, start)]
+    order, letters, costs, rows, direct = count(), [cache(own.letters) for own in wanted], {start: 0.0}, 0, 0.0
+    heap = [(0.0, 0, next(order), 0.0, start)]
     while heap and rows < MOST_ROWS:
         is_found = len({*ends.values()}) == len(wanted)
         if len(steps) >= (most if is_found else max(most, patience)) or (
@@ -87,19 +88,22 @@ def network_of(
         ):
             break
         batch = [heapq.heappop(heap) for _ in range(min(len(heap), AT_A_TIME, 1 + len(steps) // 4))]
+        batch = [entry for entry in batch if entry[-2] == costs[entry[-1]] and entry[-1] not in steps]
         for (total, _, _, cost, state), table in zip(batch, tables([entry[-1] for entry in batch]), strict=True):
             if table is None:
                 continue
             steps[state] = table, [deriver.move(state, table, row).following for row in range(len(table.lattice))]
             rows += len(table.lattice)
-            for following in (following for following in steps[state][1] if following not in letters):
-                letters[following] = own = wanted[0].letters(following)
-                further = cost + _distance(letters[state], own)
+            for following in steps[state][1]:
+                further = cost + _distance(letters[0](state), letters[0](following))
+                if further >= costs.get(following, np.inf):
+                    continue
+                costs[following] = further
+                rests = [output.distance(own(following)) for output, own in zip(wanted, letters, strict=True)]
                 if not deriver.has_ended(following):
-                    rest = min(output.distance(following) for output in wanted)
-                    heapq.heappush(heap, (further + rest, rest, next(order), further, following))
-                elif matching := [number for number, output in enumerate(wanted) if output.matches(following)]:
-                    ends[following], direct = matching[0], direct if is_found else max(direct, total, further)
+                    heapq.heappush(heap, (further + min(rests), min(rests), next(order), further, following))
+                elif 0 in rests:
+                    ends[following], direct = rests.index(0), direct if is_found else max(direct, total, further)
     useful = leading_to(ends, {state: others for state, (_, others) in steps.items()}) | {start}
     return Network({state: step for state, step in steps.items() if state in useful}, ends, not heap)
 

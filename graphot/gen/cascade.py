@@ -87,8 +87,8 @@ class Cascade:
         machine = last.machine
         if sub_gen.below.kind == "segments":
             # Rules pass on what they do not know, but a name is no segment.
-            known = {*sub_gen.below.inventory.spellings, *sub_gen.below.inventory.reduplicants}
-            machine = machine.writing_only(lambda symbol: symbol.is_boundary or symbol.text in known)
+            segments = {*sub_gen.below.inventory.spellings, *sub_gen.below.inventory.reduplicants}
+            machine = machine.writing_only(lambda symbol: symbol.is_boundary or symbol.text in segments)
         return [*stages[:-1], last._replace(machine=machine.saying(level))]
 
     def _judges(self, level: int) -> list[Stage]:

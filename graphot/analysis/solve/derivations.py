@@ -62,7 +62,7 @@ class _Search:
 
     def _distance(self, text: str, state: State) -> int:
         if (text, state) not in self._distances:
-            self._distances[text, state] = min(output.distance(state) for output in self.outputs[text])
+            self._distances[text, state] = min(own.distance(own.letters(state)) for own in self.outputs[text])
         return self._distances[text, state]
 
     def first(self, inputs: Sequence[str]) -> Derived | None:
