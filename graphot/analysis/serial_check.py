@@ -13,10 +13,12 @@ from graphot.compiled.derivations import network_for, outputs_by_input, underiva
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.planning import need_of
 from graphot.compiled.speaker import Speaker
+from graphot.derivation.branching import Branching
 from graphot.derivation.closest import closest
-from graphot.derivation.deriver import State
+from graphot.derivation.deriver import Deriver, State
 from graphot.derivation.network import Wanted
 from graphot.derivation.result import Derivation
+from graphot.model import limits
 from graphot.model.errors import GraphotError, LimitError, NoPathError, RuleError
 from graphot.model.schedule import Schedule
 from graphot.model.spec import Expectation, Spec
@@ -32,7 +34,7 @@ def check_derivations(speaker: Speaker, notes: Sequence[str]) -> Report:
     outputs = [{spec.last: output} for own in spec.expectations for output in own.outputs]
     shown = [sign for _, sign in shown_in(spec, outputs)]
     unmet = [problem for own in spec.expectations if (problem := _unmet(speaker, own, derived, shown))]
-    expected = spec.inputs_from("expected")
+    expected = {own.input for own in spec.expectations if not own.rank}
     for text in (text for text in spec.inputs_from("listed", "data", "mapped") if text not in expected):
         try:
             derived[text, ""] = speaker.derive(text)
@@ -77,28 +79,29 @@ def _underivable(speaker: Speaker, derived: Derived) -> Iterator[GraphotError]:
     spec, unbounded = speaker.grammar.spec, need_of(speaker.settings.decision) == "unbounded"
     deriver, errors = speaker.grammar.deriver(spec.last), dict[tuple[str, str], NoPathError]()
     for text, outputs in outputs_by_input(deriver, spec.data).items():
-        ends = derived[text, ""].branching.ends if (text, "") in derived else ()
+        branching = derived[text, ""].branching if (text, "") in derived else None
+        ends = branching.ends if branching else ()
         if wanted := [output for output in outputs if not any(map(output.matches, ends))]:
-            errors |= {(text, output): error for output, error in _missed(speaker, text, wanted, unbounded)}
+            errors |= {(text, output): error for output, error in _missed(deriver, branching, text, wanted, unbounded)}
     for datum in spec.data:
         if error := errors.get((datum.input, datum.output)):
             yield NoPathError(error.message, datum.place)
 
 
-def _missed(speaker: Speaker, text: str, wanted: list[Wanted], unbounded: bool) -> Iterator[tuple[str, NoPathError]]:
-    """Where too many candidates can win to list them, any derivation will do."""
-    deriver = speaker.grammar.deriver(speaker.grammar.spec.last)
-    try:
-        network = network_for(deriver, text, wanted, unbounded, 0)
-    except LimitError:
+def _missed(
+    deriver: Deriver, branching: Branching | None, text: str, wanted: list[Wanted], unbounded: bool
+) -> Iterator[tuple[str, NoPathError]]:
+    """Where there are too many candidates to list those that can win, any derivation will do."""
+    if branching and branching.candidates > limits.STEP_CANDIDATES:
         for output in wanted:
             try:
-                closest(speaker.derive(text).branching, output.text)
+                closest(branching, output.text)
             except NoPathError as error:
                 yield output.text, error
-    else:
-        missed = (own.text for at, own in enumerate(wanted) if at not in network.ends.values())
-        yield from ((output, underivable(deriver.spec, text, output, network, unbounded)) for output in missed)
+        return
+    network = network_for(deriver, text, wanted, unbounded)
+    missed = (own.text for at, own in enumerate(wanted) if at not in network.ends.values())
+    yield from ((output, underivable(deriver.spec, text, output, network, unbounded)) for output in missed)
 
 
 def _ranked(speaker: Speaker, grammar: CompiledGrammar, rank: str) -> Speaker:

@@ -23,7 +23,8 @@ ONLY_DOWNWARDS = (
     "With `strata` parallel, the grammar is evaluated at once and in either direction."
 )
 
-STEPS_IN_ALL, FEWEST_STEPS, MOST_STEPS = 30_000, 40, 1_000
+STEPS_IN_ALL, MOST_STEPS = 8_000, 1_000
+AT_A_TIME = 100
 
 
 def outputs_by_input(deriver: Deriver, data: Sequence[Datum], direction: str = "production") -> dict[str, list[Wanted]]:
@@ -43,13 +44,16 @@ def wanted_of(deriver: Deriver, text: str, output: str, shown: Container[str]) -
     """An output that cannot lack the boundaries that others have `shown` has left them out."""
     strict, lenient = Wanted(deriver, output, shown), Wanted(deriver, output)
     with suppress(LimitError):
-        if strict.omitted != lenient.omitted and not network_for(deriver, text, [strict], True, 0).ends:
+        if strict.omitted != lenient.omitted and not network_for(deriver, text, [strict], True).ends:
             return lenient
     return strict
 
 
-def network_for(deriver: Deriver, text: str, wanted: Sequence[Wanted], unbounded: bool, most: int) -> Network:
-    return network_of(deriver, deriver.start(0, text), wanted, partial(deriver.tables, unbounded=unbounded), most)
+def network_for(
+    deriver: Deriver, text: str, wanted: Sequence[Wanted], unbounded: bool, fewest: int = 0, most: int = 0
+) -> Network:
+    tables = partial(deriver.tables, unbounded=unbounded)
+    return network_of(deriver, deriver.start(0, text), wanted, tables, fewest, most)
 
 
 def underivable(spec: Spec, text: str, output: str, network: Network, unbounded: bool) -> NoPathError:
@@ -66,15 +70,17 @@ def compile_derivations(spec: Spec, test: Sequence[Datum], direction: str, unbou
     require_data(spec)
     data, deriver = (*spec.data, *test), Deriver(spec, spec.last)
     outputs, networks = outputs_by_input(deriver, data, direction), Networks(deriver)
-    most = min(max(STEPS_IN_ALL // len(outputs), FEWEST_STEPS), MOST_STEPS)
+    texts, fewest = list(outputs), STEPS_IN_ALL // len(outputs)
     rows: dict[str, list[int]] = {}
     for row, datum in enumerate(data):
         rows.setdefault(datum.input, []).append(row)
     tasks, readings, forms = np.zeros((len(data), 1), TASK), list[tuple[int, int]](), 0
     failures, partial_inputs = dict[int, NoPathError](), list[str]()
-    for text, wanted in outputs.items():
+    for at, (text, wanted) in enumerate(outputs.items()):
+        if unbounded and at % AT_A_TIME == 0:
+            deriver.tables([deriver.start(0, own) for own in texts[at : at + AT_A_TIME]], True)
         try:
-            network = network_for(deriver, text, wanted, unbounded, most)
+            network = network_for(deriver, text, wanted, unbounded, fewest, MOST_STEPS)
         except GraphotError as error:
             error.place = error.place or data[rows[text][0]].place
             raise
@@ -89,7 +95,7 @@ def compile_derivations(spec: Spec, test: Sequence[Datum], direction: str, unbou
                 failures[row].place = data[row].place
         readings.append((first, 0))
         forms += len(wanted)
-    _report([error for row, error in failures.items() if row < len(spec.data)], len(spec.data), partial_inputs, most)
+    _report([error for row, error in failures.items() if row < len(spec.data)], len(spec.data), partial_inputs)
     homes = homes_in(spec, networks.marks.values())
     pack, routes = networks.packed(list(homes))
     agenda = Agenda(tasks, np.array(readings, READING), *Ragged.of([[form] for form in range(forms)]))
@@ -113,7 +119,7 @@ def compile_derivations(spec: Spec, test: Sequence[Datum], direction: str, unbou
     )
 
 
-def _report(failures: list[NoPathError], count: int, partial_inputs: list[str], most: int) -> None:
+def _report(failures: list[NoPathError], count: int, partial_inputs: list[str]) -> None:
     if len(failures) == count:
         raise failures[0]
     logger = logging.getLogger("graphot")
@@ -123,5 +129,5 @@ def _report(failures: list[NoPathError], count: int, partial_inputs: list[str], 
             "%s of the %s data cannot be derived, and count as errors:%s", f"{len(failures):,}", f"{count:,}", reasons
         )
     if partial_inputs:
-        message = "Only the most direct derivations, of %s forms or so, are kept for %s (%s). Others count as errors."
-        logger.warning(message, f"{most:,}", counted(len(partial_inputs), "input"), some(partial_inputs, 3))
+        message = "Only the most direct derivations are kept for %s (%s). Others count as errors."
+        logger.warning(message, counted(len(partial_inputs), "input"), some(partial_inputs, 3))

@@ -30,7 +30,7 @@ def closest(branching: Branching, output: str) -> list[Successor]:
 
     size = min(branching.candidates // len(branching.branches), CHANGES if deriver.schedule.serial else ROWS)
     most = min(max(ROWS // size, FEWEST_STEPS), MOST_STEPS)
-    network, networks = network_of(deriver, start, [wanted], tables, most, False, 3 * most), Networks(deriver)
+    network, networks = network_of(deriver, start, [wanted], tables, 0, most, 3 * most), Networks(deriver)
     if not network.ends:
         is_whole = network.complete and all(deriver.is_serial(s) or ranker.evaluation(s).candidates <= FEW for s in met)
         tried = "" if is_whole else " among the most direct"

@@ -72,20 +72,19 @@ def network_of(
     start: State,
     wanted: Sequence[Wanted],
     tables: Tables,
+    fewest: int,
     most: int,
-    detours: bool = True,
     patience: int = PATIENCE,
 ) -> Network:
-    """Once each output is found, it goes on until it has the `most` steps or, without `detours`, all direct ones."""
+    """Once each output is found, it goes on until it has the `fewest` steps and all direct ones, or else the `most`."""
     steps: dict[State, tuple[StepTable, list[State]]] = {}
     ends: dict[State, int] = {}
     order, letters, costs, rows, direct = count(), [cache(own.letters) for own in wanted], {start: 0.0}, 0, 0.0
     heap = [(0.0, 0, next(order), 0.0, start)]
     while heap and rows < MOST_ROWS:
         is_found = len({*ends.values()}) == len(wanted)
-        if len(steps) >= (most if is_found else max(most, patience)) or (
-            is_found and not detours and heap[0][0] > direct
-        ):
+        is_enough = is_found and len(steps) >= fewest and heap[0][0] > direct
+        if is_enough or len(steps) >= (most if is_found else max(most, patience)):
             break
         batch = [heapq.heappop(heap) for _ in range(min(len(heap), AT_A_TIME, 1 + len(steps) // 4))]
         batch = [entry for entry in batch if entry[-2] == costs[entry[-1]] and entry[-1] not in steps]

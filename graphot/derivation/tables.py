@@ -29,7 +29,7 @@ from graphot.model.errors import LimitError
 from graphot.model.spec import Spec
 from graphot.model.symbols import BASE, CHANGED, EDGE, INDEX, REDUPLICANT, Form, Symbol
 
-KEPT = 256
+KEPT, KEPT_TABLES = 256, 5_000
 FEW_ARCS, GROWTHS = 1_000, 5
 BATCH_ARCS = 60_000
 BATCH_SYMBOLS = 5_000
@@ -119,6 +119,8 @@ class Tabulator:
         return known
 
     def tables(self, keys: Sequence[Key], unbounded: bool) -> list[StepTable | None]:
+        if len(self._unbounded) > KEPT_TABLES:
+            self._unbounded.clear()
         known = self._unbounded if unbounded else {}
         missing = (key for key in dict.fromkeys(keys) if key not in known)
         for (top, bottom), group in grouped(missing, lambda key: key[:2]).items():
