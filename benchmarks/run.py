@@ -24,6 +24,8 @@ PARTS = {
     "typologies": ("real_size", "data"),
     "deduced": ("real_size", "data"),
     "wide": ("real_size", ""),
+    "derived": ("derivations", ""),
+    "derived_lexicons": ("derivations", "data"),
     "small": ("commands", ""),
     "large": ("commands", "data"),
     "levels": ("scaling", ""),

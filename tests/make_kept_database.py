@@ -47,3 +47,5 @@ if __name__ == "__main__":
     store.save_trellis("cat", "first", limit=2, best=2)
     write_runs(store.database, runs := planned(grammar.compiled, {"noise": [1, 2]}, **few), "half-done", True)
     complete_stored(store.database, runs[0], None, None, lambda done: None)
+    cyclic = graphot.parse(LEVELS + RULES + "stratum Stem\n  rank Ident >> *d\nstratum Word\n  rank *d >> Ident\n")
+    store.learn(cyclic.using([("bad", "bat")]), "stratal", **few)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graphot.gen.cascade import built
 from graphot.gen.machine import FstBuilder
 from graphot.gen.operators.gradual import position_of
-from graphot.gen.operators.morphemes import FindRoots, Number, joined_by, parts_of
+from graphot.gen.operators.morphemes import LISTED_AFFIX, LISTED_ROOT, FindRoots, Number, joined_by, parts_of
 from graphot.gen.plan import planned
 from graphot.gen.sub_gen import SubGen
 from graphot.model.errors import DataError
@@ -19,6 +19,7 @@ from graphot.model.symbols import (
     MORPHEME_CLASS,
     MORPHEME_NUMBER,
     MORPHEME_ROLES,
+    ROOT_SIGN,
     SIGN,
     STRAY_BRACKETS,
     SYLLABLE_BREAK,
@@ -83,6 +84,8 @@ class Cycler:
 
     def cycles(self, form: Form) -> tuple[tuple[Form, ...], tuple[Cycle, ...]]:
         """The words before the first cycle, and the cycles."""
+        for word in parts_of(form, WORD_BREAK) if self.stratal else ():
+            self._check_root(word)
         form = self._prepared(form)
         if not self.stratal:
             return (self._without_roots(form),), (Cycle(),)
@@ -100,6 +103,19 @@ class Cycler:
                 own.append([Cycle(stratum.name, PHRASE, tuple(added for last in lasts for added in last.added))])
             cycles += (cycle for each in own for cycle in each)
         return ((),) * len(words), tuple(cycles)
+
+    def _check_root(self, word: Form) -> None:
+        """By default the first morph is the root. If a stratum lists it and not a later one, it may be a prefix."""
+        if any(symbol == ROOT_SIGN or LISTED_ROOT in symbol.roles for symbol in word):
+            return
+        strata, spell = self.spec.schedule.strata, self.spec.levels[self.level - 1].spell
+        morphs = [m for m in parts_of(word, MORPHEME_BREAK) if not any(LISTED_AFFIX.intersection(s.roles) for s in m)]
+        entries = [next((own for own in strata if _sample(morph, "suffix") in own.adds), None) for morph in morphs]
+        if None in entries[1:] and (entry := entries[0]) and (entry.first_cycle or entry != strata[0]):
+            raise DataError(
+                f"In '{spell(word)}', {spell(morphs[0])} enters at {entry.name}, and could be a prefix or the root. "
+                "List it under 'morphemes prefix' or 'morphemes root', or put √ before the root."
+            )
 
     def _prepared(self, form: Form) -> Form:
         """With the roles that depend on the whole form, which no later step could find again."""

@@ -282,7 +282,8 @@ def test_a_kept_database_is_upgraded_and_read_in_full(kept, tmp_path):
     copy = Store(tmp_path / "copy.db")
     for number in store.runs.run:
         copy.save(store.load(number))
-    for view in ("rankings", "learning_curves", "ranking_history", "optimal_paths", "path_violations", "data", "files"):
+    copied = ("rankings", "learning_curves", "ranking_history", "optimal_paths", "path_violations", "data", "files")
+    for view in (*copied, *views.keys() & {"path_steps", "step_violations"}):
         columns, rows = views[view]
         assert sorted(copy.query(f"SELECT {columns} FROM {view}").rows, key=repr) == rows, view
 

@@ -34,8 +34,8 @@ from graphot.model.symbols import (
     SymbolClass,
 )
 
-_LISTED_ROOT = f"{MORPHEME_CLASS}root"
-_LISTED_AFFIX = {MORPHEME_CLASS + name for name in ("affix", "prefix", "suffix")}
+LISTED_ROOT = f"{MORPHEME_CLASS}root"
+LISTED_AFFIX = {MORPHEME_CLASS + name for name in ("affix", "prefix", "suffix")}
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class FindRoots(Step):
         return not known and (self.wanted or ROOT_SIGN in alphabet)
 
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
-        can_mark = any(symbol == ROOT_SIGN or _LISTED_ROOT in symbol.roles for symbol in alphabet)
+        can_mark = any(symbol == ROOT_SIGN or LISTED_ROOT in symbol.roles for symbol in alphabet)
 
         def moves(at: InWord | None) -> Iterator[Move]:
             if at is None:
@@ -91,7 +91,7 @@ class FindRoots(Step):
             if not at.marked or at.kind in ("root", "suffix"):
                 yield from (((edge,), (edge,), [], None) for edge in (WORD_BREAK, EDGE) if edge in (*alphabet, EDGE))
             for symbol in alphabet:
-                if symbol == ROOT_SIGN or _LISTED_ROOT in symbol.roles:
+                if symbol == ROOT_SIGN or LISTED_ROOT in symbol.roles:
                     if at.marked:
                         written = () if symbol == ROOT_SIGN else (symbol.given("root"),)
                         yield (symbol,), written, [], InWord(True, "root")
@@ -101,7 +101,7 @@ class FindRoots(Step):
                 elif symbol.is_boundary and FLOATING not in symbol.roles:
                     yield from [((symbol,), (symbol,), [], at)] if symbol != WORD_BREAK else []
                 else:
-                    kind = at.kind or ("prefix" if at.marked or _LISTED_AFFIX.intersection(symbol.roles) else "root")
+                    kind = at.kind or ("prefix" if at.marked or LISTED_AFFIX.intersection(symbol.roles) else "root")
                     roles = ("root",) if kind == "root" else ("affix", kind)[: 1 + self.sides]
                     yield (symbol,), (symbol.given(*roles),), [], InWord(at.marked, kind)
 
