@@ -55,7 +55,14 @@ def cached_data(spec: Spec, test: Sequence[Datum], direction: str, need: Need = 
         logging.getLogger("graphot").info("Compiling the lattices of %s data.", f"{len(spec.data):,}")
     compiled = compile_data(spec, test, direction, need)
     tags = [(type(tag).__name__, *tag) for tag in compiled.legend.tags]
-    described = [compiled.homes, tags, compiled.legend.run_together, compiled.legend.letters, compiled.pathless]
+    described = [
+        compiled.homes,
+        tags,
+        compiled.legend.run_together,
+        compiled.legend.letters,
+        compiled.pathless,
+        compiled.legend.scale,
+    ]
     _write(
         path,
         described,
@@ -71,8 +78,8 @@ def cached_data(spec: Spec, test: Sequence[Datum], direction: str, need: Need = 
 
 
 def _unpacked(arrays: list[np.ndarray]) -> CompiledData:
-    homes, tags, run_together, letters, pathless = _json(arrays)
-    legend = Legend(map(_tag, tags), run_together)
+    homes, tags, run_together, letters, pathless, scale = _json(arrays)
+    legend = Legend(map(_tag, tags), run_together, scale)
     legend.letters = letters
     rest = iter(arrays[1:])
     pack, agenda, rows = (list(islice(rest, len(kind._fields))) for kind in (Pack, Agenda, Ragged))

@@ -169,7 +169,7 @@ def _enumerated(lattices: Sequence[Lattice], levels: Sequence[Level], names: Seq
         raise LimitError(
             f"{count:,} candidates by {len(names):,} constraints is past the limit of {limits.TABLEAU_CELLS:,} cells."
         )
-    forms, violations = [], np.zeros((count, len(names)), np.int32)
+    forms, violations = [], np.zeros((count, len(names)), np.int32 if lattices[0].legend.scale == 1 else float)
     for row, path in enumerate(path for each in lattices for path in read_paths(each, each.paths(), levels)):
         forms.append(path.forms)
         for name, times in path.violations.items():

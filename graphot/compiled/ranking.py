@@ -163,9 +163,9 @@ def _climbed(spec: Spec, orders: Sequence[Order], homes: Mapping[str, Home]) -> 
             )
     except CycleError as error:
         circle = [node for node in reversed(error.args[1]) if isinstance(node, str)]
-        raise RuleError(
-            f"The rankings go in a circle: {' >> '.join(dict.fromkeys(circle))}.", orders[-1].place
-        ) from None
+        advice = " A line that holds in one stratum alone is indented below it." if spec.schedule.rankings else ""
+        names = " >> ".join([*dict.fromkeys(circle), *circle[:1]])
+        raise RuleError(f"The rankings go in a circle: {names}.{advice}", orders[-1].place) from None
     return {node: height for node, height in heights.items() if isinstance(node, str)}
 
 

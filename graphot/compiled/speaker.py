@@ -6,6 +6,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,6 +33,8 @@ from graphot.model.bases import with_base
 from graphot.model.data import Request
 from graphot.model.errors import SettingsError
 from graphot.model.levels import find_level
+from graphot.model.text import some
+from graphot.rules.lines import read_order
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -46,6 +49,11 @@ class Speaker:
         self.settings = settings_with(grammar.written, self.values, self.changes)
         self.grammar = grammar.under(self.values, self.settings)
         self._rankers: dict[int, Ranker] = {}
+        schedule = self.grammar.written.schedule
+        if schedule.parallel and schedule.strata and "rank" in self.changes:
+            last, named = schedule.strata[-1].name, chain(*read_order(self.changes["rank"], "rank").tiers)
+            if idle := [name for name in named if schedule.parted(name)[1] not in ("", last)]:
+                logging.getLogger("graphot").warning("In parallel only %s counts, and so not %s.", last, some(idle))
 
     def ranking(self, lattice: Lattice | Unbuilt | None = None) -> Ranking:
         """For the constraints of a lattice, or else of the whole grammar."""

@@ -9,6 +9,7 @@ from graphot.gen.cascade import built
 from graphot.gen.machine import FstBuilder
 from graphot.gen.operators.gradual import position_of
 from graphot.gen.operators.morphemes import LISTED_AFFIX, LISTED_ROOT, FindRoots, Number, joined_by, parts_of
+from graphot.gen.operators.prosody import Syllabify
 from graphot.gen.plan import planned
 from graphot.gen.sub_gen import SubGen
 from graphot.model.errors import DataError
@@ -19,6 +20,7 @@ from graphot.model.symbols import (
     MORPHEME_CLASS,
     MORPHEME_NUMBER,
     MORPHEME_ROLES,
+    POSITIONS,
     ROOT_SIGN,
     SIGN,
     STRAY_BRACKETS,
@@ -27,9 +29,13 @@ from graphot.model.symbols import (
     WORD_BREAK,
     Form,
     Symbol,
+    SymbolClass,
 )
 
 PHRASE = -1
+_FOLLOWING = {"onset": ("onset", "nucleus"), "coda": ("coda", "coda")}
+_FOLLOWING |= dict.fromkeys(("nucleus", "offglide"), ("coda", "offglide"))
+"""The position after each other one, of a consonant and of a vowel."""
 
 
 class Addition(NamedTuple):
@@ -80,7 +86,7 @@ class Cycler:
         finding = self._finding and replace(self._finding, wanted=self._finding.wanted or self.stratal)
         self._steps = [finding, *numbering] if finding else []
         self._builder = FstBuilder(spec.levels)
-        self._strays = any(step.is_gradual and step.cuts_syllables for step in steps)
+        self._nuclei = next((step.nucleus for step in steps if isinstance(step, Syllabify) and step.gradual), None)
 
     def cycles(self, form: Form) -> tuple[tuple[Form, ...], tuple[Cycle, ...]]:
         """The words before the first cycle, and the cycles."""
@@ -125,10 +131,10 @@ class Cycler:
                 sub_gen.forms = machine.outputs
                 form = (machine @ built(step, sub_gen, alphabet)).forms(1)[0]
         made, footed = [], False
-        for symbol in (symbol for symbol in form if not (self._strays and symbol.text in STRAY_BRACKETS)):
+        for symbol in _with_typed_syllables(form, self._nuclei) if self._nuclei else form:
             footed = symbol.text == "(" or (footed and symbol.text != ")")
             roles = ["footed"] if footed else []
-            roles += [UNSYLLABIFIED] if self._strays and not position_of(symbol) else []
+            roles += [UNSYLLABIFIED] if self._nuclei and not position_of(symbol) else []
             made.append(symbol if symbol.is_boundary or not roles else symbol.given(*roles))
         return tuple(made)
 
@@ -156,6 +162,18 @@ class Cycler:
                 )
             entries[at] = entry, morph
         return list(entries.values())
+
+
+def _with_typed_syllables(form: Form, nuclei: SymbolClass) -> Iterator[Symbol]:
+    """In a form with dots, what stands between two is a syllable if it has a nucleus and no angle brackets."""
+    for number, part in enumerate(parts := parts_of(form, SYLLABLE_BREAK)):
+        is_stray = any(symbol.text in STRAY_BRACKETS for symbol in part)
+        position = "onset" if parts[1:] and not is_stray and any(symbol in nuclei for symbol in part) else ""
+        yield from [SYLLABLE_BREAK] if number else []
+        for symbol in (symbol for symbol in part if symbol.text not in STRAY_BRACKETS):
+            if position and not symbol.is_boundary:
+                position = _FOLLOWING[position][symbol in nuclei]
+            yield symbol.given(*POSITIONS[position]) if position and not symbol.is_boundary else symbol
 
 
 def _sample(form: Form, side: str) -> Symbol:

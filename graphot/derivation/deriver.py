@@ -18,6 +18,7 @@ from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.paths import Pass, Path, read_tags
 from graphot.model.data import Request
 from graphot.model.errors import NoPathError
+from graphot.model.marks import exact
 from graphot.model.schedule import in_ranking
 from graphot.model.spec import Spec
 from graphot.model.symbols import CHANGED, Form
@@ -158,13 +159,13 @@ class Deriver:
     def path(self, text: str, moves: Sequence[Successor]) -> Path:
         """A whole derivation from an input."""
         top = moves[0].state.level
-        symbols, violations, notes, passes = {top: self.levels[top].read(text)}, dict[str, int](), list[Note](), []
+        symbols, violations, notes, passes = {top: self.levels[top].read(text)}, dict[str, float](), list[Note](), []
         for move in moves:
             own, state = self.candidate(move), move.state
             symbols |= dict(enumerate(own.symbols[1:], state.level + 1))
             symbols[self.goal(state)] = phrase_of(state.saying(own.symbols[-1]))
             marks = {in_ranking(name, state.ranking): times for name, times in own.violations.items()}
-            violations |= {name: violations.get(name, 0) + times for name, times in marks.items()}
+            violations |= {name: exact(violations.get(name, 0) + times) for name, times in marks.items()}
             notes += own.steps
             passes.append(Pass(own.levels[-1].name, state.ranking, own.forms[0], own.forms[-1], marks))
         levels = self.levels[top : self.bottom + 1]

@@ -59,7 +59,7 @@ class Sheet:
         self.numbers = {name: number for number, name in enumerate(dict.fromkeys([*ranked, *names]), 1)}
         self.numbered = key or len(self.links) > 20 or any(len("".join(marks)) > 40 for marks in places)
 
-    def _said(self, marks: Mapping[str, int]) -> str:
+    def _said(self, marks: Mapping[str, float]) -> str:
         words = [
             (str(self.numbers[name]) if self.numbered else name) + (f"×{marks[name]}" if marks[name] != 1 else "")
             for name in sorted(marks, key=self.numbers.__getitem__)

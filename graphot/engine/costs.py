@@ -10,8 +10,9 @@ from graphot.engine.elimination import ROUNDING
 from graphot.engine.lattice import Lattice
 from graphot.engine.ranking import Ranking
 from graphot.engine.tags import Mark
+from graphot.model.marks import exact
 
-Violations = Mapping[str, int]
+Violations = Mapping[str, float]
 
 
 class Verdict(NamedTuple):
@@ -29,7 +30,7 @@ def cost_of(violations: Violations, ranking: Ranking) -> float:
 def verdict(path: Violations, winner: Violations, ranking: Ranking) -> Verdict | None:
     """None if they tie. Marks cancel before they are weighed, so that a huge shared weight hides nothing."""
     for tier in ranking.pools({*path, *winner}):
-        terms = [ranking.weights[name] * (path.get(name, 0) - winner.get(name, 0)) for name in tier]
+        terms = [ranking.weights[name] * exact(path.get(name, 0) - winner.get(name, 0)) for name in tier]
         if abs(excess := math.fsum(terms)) > ROUNDING * sum(map(abs, terms)):
             return Verdict(tier, excess)
     return None
@@ -41,7 +42,8 @@ def best_first(lattice: Lattice, ranking: Ranking) -> Iterator[tuple[int, ...]]:
     It is A* search, with each state's exact cost to the end as its estimate. Costs are integers of any size.
     """
     units = _units(lattice, ranking)
-    prices = [units.get(tag.constraint, 0) * tag.times if isinstance(tag, Mark) else 0 for tag in lattice.legend.tags]
+    parts = zip(lattice.legend.tags, lattice.legend.table()["times"].tolist(), strict=True)
+    prices = [units.get(tag.constraint, 0) * times if isinstance(tag, Mark) else 0 for tag, times in parts]
     costs = [sum(map(prices.__getitem__, row)) for row in lattice.tags.rows()]
     exits, targets = lattice.exits(), lattice.targets.tolist()
     to_go = [0] * (lattice.final + 1)

@@ -17,7 +17,9 @@ from graphot.engine.tags import NO_LEVEL, Legend, Mark
 EXTENT = np.dtype([(name, np.int64) for name in ("state", "arc", "bundle", "column", "letter", "cell")])
 ARC = np.dtype([("target", np.uint32), ("bundle", np.uint32)])
 BUNDLE = np.dtype([("parent", np.uint32), ("column", np.uint32), ("times", np.float32)])
-COLUMN = np.dtype([("constraint", np.uint32), ("reach", np.uint32)])
+COLUMN = np.dtype([("constraint", np.uint32), ("reach", np.uint32), ("scale", np.uint32)])
+"""Bundles count in parts, of which `scale` make a mark."""
+
 
 # Cells are added up in order, which a processor does several at a time, so that many cost what one bundle does.
 WIDE = 16
@@ -58,7 +60,7 @@ class Pack(NamedTuple):
             starts, letters = lattice.legend.spellings().taken(letters)
             letter_ends = starts[letter_ends].astype(np.uint32)
         arcs = np.zeros(count, ARC)
-        arcs["target"], (arcs["bundle"], bundles, columns) = lattice.targets, _bundled(marks, table, whole)
+        arcs["target"], (arcs["bundle"], bundles, columns) = lattice.targets, _bundled(marks, lattice.legend, whole)
         most = np.empty((lattice.final + 1, min(len(columns), 128)), np.uint32)
         _reach(lattice.sources, arcs, bundles, columns, most, np.empty(most.shape[1], np.uint32))
         # Rewards (negative marks) let two paths differ by twice as much.
@@ -141,7 +143,7 @@ class Packer:
 
 def bundled(tags: Ragged, legend: Legend) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The bundle of each row of tags, the bundles, and their columns, which have no reach yet."""
-    return _bundled(_parted(tags, legend.table(), NO_LEVEL)[2], legend.table())
+    return _bundled(_parted(tags, legend.table(), NO_LEVEL)[2], legend)
 
 
 def _parted(tags: Ragged, table: np.ndarray, answer: int) -> tuple[np.ndarray, np.ndarray, Ragged]:
@@ -152,11 +154,9 @@ def _parted(tags: Ragged, table: np.ndarray, answer: int) -> tuple[np.ndarray, n
     return letter_ends, letters[: letter_ends.max(initial=0)], Ragged(starts, marks[: starts[-1]])
 
 
-def _bundled(
-    marks: Ragged, table: np.ndarray, whole: Lattice | None = None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _bundled(marks: Ragged, legend: Legend, whole: Lattice | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Common marks come first in each arc's list, so that lists share their beginnings."""
-    uses = np.bincount(marks.items)
+    uses, table = np.bincount(marks.items), legend.table()
     kinds = np.flatnonzero(uses)
     kinds = kinds[np.argsort(-uses[kinds], kind="stable")]
     uses[kinds] = np.arange(len(kinds))
@@ -168,7 +168,7 @@ def _bundled(
     times = table["times"][kinds]
     made = _bundle(marks.starts, uses[marks.items], kind_columns, times, numbers, bundles, slots, unfinished)
     columns = np.zeros(len(constraints), COLUMN)
-    columns["constraint"] = constraints
+    columns["constraint"], columns["scale"] = constraints, legend.scale
     return numbers, bundles[:made].copy(), columns
 
 

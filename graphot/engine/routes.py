@@ -77,7 +77,8 @@ class Routes(NamedTuple):
 def _add_marks(part: PackedLattice, arc: int, times: float, marks: np.ndarray) -> None:
     index = part.arcs[arc].bundle
     while index:
-        marks[part.bundles[index].column] += times * part.bundles[index].times
+        column = part.bundles[index].column
+        marks[column] += times * part.bundles[index].times / part.columns[column].scale
         index = part.bundles[index].parent
 
 
@@ -85,23 +86,23 @@ def _add_marks(part: PackedLattice, arc: int, times: float, marks: np.ndarray) -
 def _gap(part: PackedLattice, arc: int, winner: int, constraints: np.ndarray, marks: np.ndarray) -> float:
     """From the highest constraint that prefers the winner down to the highest that prefers the arc, or to the lowest.
 
-    Of two arcs with the same gap, the one that is more like the winner is closer.
+    Of two arcs with the same gap, the closer has fewer marks that the winner lacks, or else lacks more of the winner's.
     """
     for column in range(len(part.columns)):
         marks[column] = 0.0
     _add_marks(part, arc, 1.0, marks)
     _add_marks(part, winner, -1.0, marks)
-    against, favour, lowest, differences = -math.inf, -math.inf, math.inf, 0.0
+    against, favour, lowest, worse, better = -math.inf, -math.inf, math.inf, 0.0, 0.0
     for column in range(len(part.columns)):
         constraint = constraints[part.columns[column].constraint]
         height = constraint.disharmony - STRATUM * constraint.stratum
         lowest = min(lowest, height)
-        differences += abs(marks[column])
+        worse, better = worse + max(marks[column], 0.0), better + max(-marks[column], 0.0)
         if marks[column] > 0:
             against = max(against, height)
         elif marks[column] < 0:
             favour = max(favour, height)
-    return max(against - max(favour, lowest), 0.0) + LOSS * differences
+    return max(against - max(favour, lowest), 0.0) + LOSS * (worse + 1 / (2 + better))
 
 
 @routine
@@ -119,7 +120,8 @@ def _regret(
     winner, total = signed(work.alive[0]), 0.0
     if rule.decision != OT:
         for column in range(len(part.columns)):
-            work.weight[column] = weight_of(rule.decision, constraints[part.columns[column].constraint].disharmony)
+            own = part.columns[column]
+            work.weight[column] = weight_of(rule.decision, constraints[own.constraint].disharmony) / own.scale
         price(part.bundles, work.weight, work.cost)
     for arc in range(len(part.arcs)):
         if rule.decision != OT:

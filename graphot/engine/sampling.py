@@ -65,7 +65,8 @@ def _likely(
         scale, total = peak if peak > HUGE else 0.0, 0.0
         for column in range(len(part.columns)):
             height = constraints[part.columns[column].constraint].disharmony
-            work.weight[column] = weight_of(decision, height - scale) / temperature if height < ceiling else 0.0
+            heat = temperature * part.columns[column].scale
+            work.weight[column] = weight_of(decision, height - scale) / heat if height < ceiling else 0.0
             total += abs(work.weight[column]) * part.columns[column].reach
         margin = slack * math.exp(-scale) + total * ROUNDING
         alive = prune_again(part, alive, margin, work) if alive else prune(part, margin, work)
@@ -190,6 +191,8 @@ def mean_marks(part: PackedLattice, alive: int, work: Workspace) -> None:
             bundle = part.bundles[index]
             carried[bundle.parent] += carried[index]
             work.weight[bundle.column] += carried[index] * bundle.times
+    for column in range(len(part.columns)):
+        work.weight[column] /= part.columns[column].scale
 
 
 @kernel

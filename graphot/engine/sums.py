@@ -44,7 +44,9 @@ class Terms(NamedTuple):
         marks = csr_array((len(examples), size))
         while len(owners := owners[bundle > 0]):
             at = bundles[bundle[bundle > 0]]
-            marks += csr_array((at["times"].astype(float), (owners, seats[at["column"]])), marks.shape)
+            marks += csr_array(
+                (at["times"] / product.columns["scale"][at["column"]], (owners, seats[at["column"]])), marks.shape
+            )
             bundle = at["parent"]
         return cls(csr_array((np.ones(len(entries)), (entries, kinds))), marks)
 

@@ -14,7 +14,7 @@ from graphot.model.symbols import DIACRITIC, Symbol
 
 class Mark(NamedTuple):
     constraint: str
-    times: int
+    times: float
     home: Home
 
 
@@ -61,12 +61,13 @@ class Legend:
     """Numbers the tags of a set of lattices, and the constraints and spellings in them.
 
     Forms are the same if they are written the same. So on a level whose symbols are `run_together` they are compared
-    by their letters, and t followed by s is the form that the affricate ts is.
+    by their letters, and t followed by s is the form that the affricate ts is. The `table` counts each
+    mark as `scale` parts.
     """
 
-    def __init__(self, tags: Iterable[Tag] = (), run_together: Iterable[int] = ()) -> None:
+    def __init__(self, tags: Iterable[Tag] = (), run_together: Iterable[int] = (), scale: int = 1) -> None:
         self.tags: list[Tag] = []
-        self.run_together = sorted(run_together)
+        self.run_together, self.scale = sorted(run_together), scale
         self.constraints: dict[str, int] = {}
         self.letters: dict[str, int] = {}
         self._spellings: dict[tuple[int, ...], int] = {}
@@ -77,8 +78,8 @@ class Legend:
             self.number(tag)
 
     @classmethod
-    def of(cls, levels: Iterable[Level]) -> "Legend":
-        return cls(run_together=(number for number, level in enumerate(levels) if level.runs_together))
+    def of(cls, levels: Iterable[Level], scale: int) -> "Legend":
+        return cls((), (number for number, level in enumerate(levels) if level.runs_together), scale)
 
     def number(self, tag: Tag) -> int:
         number = self._numbers.setdefault(tag, len(self.tags))
@@ -122,7 +123,8 @@ class Legend:
 
     def _record(self, tag: Tag) -> tuple[int, int, int, int]:
         if isinstance(tag, Mark):
-            return self.constraints.setdefault(tag.constraint, len(self.constraints)), tag.times, NO_LEVEL, -1
+            parts = round(tag.times * self.scale)
+            return self.constraints.setdefault(tag.constraint, len(self.constraints)), parts, NO_LEVEL, -1
         if isinstance(tag, FormSymbol) and tag.symbol.spelling:
             letters = self.spell(tag.level, [tag.symbol])
             return -1, 0, tag.level, self._spellings.setdefault(letters, len(self._spellings))

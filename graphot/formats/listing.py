@@ -6,14 +6,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
 from graphot.formats.brackets import shared_brackets
 from graphot.model import limits
 from graphot.model.constraints import Constraint, Home, sounds_faithful
 from graphot.model.data import Datum
 from graphot.model.errors import DataError, LimitError, Place
+from graphot.model.files import Files
 from graphot.model.levels import Level
+from graphot.model.marks import exact, finest_scale
 from graphot.model.settings import Settings
 from graphot.model.spec import Assignment, Order, Spec, Tableaus
+
+MOST_ROUNDING = 1e-3
 
 
 @dataclass
@@ -40,8 +46,6 @@ class Listing:
     short_names: list[str] = field(default_factory=list)
 
     def spec(self) -> Spec:
-        import numpy as np
-
         levels = self._levels()
         bare = [{form: level.bare(form) for form in forms} for level, forms in zip(levels, self._forms(), strict=True)]
         inputs = unique(bare[0][form] for form in self.inputs)
@@ -115,15 +119,28 @@ def unique(names: Iterable[str], numbered: str = "{} ({})") -> list[str]:
     return result
 
 
-def whole_marks(value: float, place: Place) -> int:
+def checked_marks(value: float, place: Place) -> float:
     if abs(value) > limits.MARKS:
         raise LimitError(f"{value:g} violations are past the limit of {limits.MARKS:,}.", place)
-    if value != int(value):
-        raise DataError(f"Violations are whole numbers, so they cannot be {value:g}.", place)
-    return int(value)
+    return value if value % 1 else int(value)
 
 
-Candidate = tuple[tuple[str, ...], list[int]]
+def rounded_marks(marks: np.ndarray, place: Place, files: Files) -> np.ndarray:
+    """With as many decimals as the engine can keep beside the largest mark."""
+    if marks.dtype.kind != "f":
+        return marks
+    largest = np.abs(marks).max(axis=0, initial=0)
+    places = len(str(finest_scale(largest.max(initial=0)))) - 1
+    errors = np.abs((rounded := marks.round(places)) - marks).max(axis=0, initial=0)
+    if (errors > MOST_ROUNDING * largest).any():
+        message = "Some constraints' marks are too small beside the others. Multiply them by a power of ten."
+        raise LimitError(message, place)
+    if errors.max(initial=0) > 1e-12:
+        files.note(f"Marks are rounded to {places} decimals.", place)
+    return rounded
+
+
+Candidate = tuple[tuple[str, ...], list[float]]
 
 
 def candidates(spec: Spec) -> dict[str, list[Candidate]]:
@@ -131,9 +148,10 @@ def candidates(spec: Spec) -> dict[str, list[Candidate]]:
     if spec.tableaus is None:
         raise DataError("Only a grammar whose candidates are listed can be written as tableaus.")
     violations, tableaus = spec.tableaus.violations, dict[str, list[Candidate]]()
-    for wrong in violations[(abs(violations) > limits.MARKS) | (violations % 1 != 0)][:1].tolist():
-        whole_marks(wrong, Place(spec.name))
-    for forms, marks in zip(spec.tableaus.forms, violations.astype(int).tolist(), strict=True):
+    for wrong in violations[abs(violations) > limits.MARKS][:1].tolist():
+        checked_marks(wrong, Place(spec.name))
+    for forms, marks in zip(spec.tableaus.forms, violations.tolist(), strict=True):
+        marks = list(map(exact, marks)) if violations.dtype.kind == "f" else marks
         tableaus.setdefault(forms[0], []).append((forms[1:], marks))
     return tableaus
 

@@ -170,7 +170,9 @@ def _rankings(spec: Spec, notes: list[str]) -> list[float]:
     return list(rankings.values())
 
 
-def _row(candidate: str, marks: list[int]) -> str:
+def _row(candidate: str, marks: list[float]) -> str:
+    if any(own % 1 for own in marks):
+        raise DataError(f"Praat holds only whole numbers of violations, and '{candidate}' has others.")
     if min(marks) < FEWEST_MARKS or max(marks) > MOST_MARKS:
         raise DataError(f"Praat holds at most {MOST_MARKS:,} violations in a cell, and '{candidate}' has more.")
     return " ".join([quoted(candidate), *map(str, marks)])

@@ -57,8 +57,12 @@ def _block(title: str, lines: Iterable[str], indent: str = "  ") -> list[str]:
     return ["", *filter(None, [title]), *body] if body else []
 
 
-def _candidate(path: Sequence[str], marks: list[int], names: list[str]) -> str:
-    marked = [name if count == 1 else f"{count} {name}" for name, count in zip(names, marks, strict=True) if count]
+def _candidate(path: Sequence[str], marks: list[float], names: list[str]) -> str:
+    marked = [
+        name if count == 1 else f"{f'{count:f}'.rstrip('0') if count % 1 else count} {name}"
+        for name, count in zip(names, marks, strict=True)
+        if count
+    ]
     return " => ".join(map(_word, path)) + (" : " + ", ".join(marked) if marked else "")
 
 

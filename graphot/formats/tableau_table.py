@@ -7,10 +7,11 @@ import numpy as np
 from graphot.formats.brackets import split_candidates
 from graphot.formats.cells import grid
 from graphot.formats.columns import find_count
-from graphot.formats.listing import Listing, unique, whole_marks
+from graphot.formats.listing import Listing, checked_marks, rounded_marks, unique
 from graphot.formats.table import Row, Table, heading, is_number
 from graphot.formats.tableau_layout import BLANKS, FLAGS, STARS, TableauLayout
 from graphot.model.data import Datum
+from graphot.model.errors import Place
 
 _FLAGGED = dict.fromkeys(("x", "w", "y", "yes", "true", "opt", "☞", "->", "→", "✓", "*", "+"), 1.0)
 _FLAGGED |= dict.fromkeys(("l", "n", "no", "false", "-"), 0.0)
@@ -48,7 +49,7 @@ def read_tableaus(table: Table, layout: TableauLayout) -> Listing:
         listing.paths = split_candidates(outputs)
     if table.files.reading.pool and not layout.per_overt_form:
         _number_repeats(listing)
-    marks = listing.marks = _all_marks(table, candidates, constraints)
+    marks = listing.marks = rounded_marks(_all_marks(table, candidates, constraints), Place(table.name), table.files)
     if marks.min(initial=0) < 0 == marks.max(initial=0) and not table.files.reading.rewards:
         table.note(
             "All marks are negative, so they are read as penalties. `rewards` takes them as written.", layout.header
@@ -71,30 +72,31 @@ def _frequency(table: Table, layout: TableauLayout, row: Row) -> float:
 
 def _all_marks(table: Table, rows: list[Row], constraints: dict[int, str]) -> np.ndarray:
     """Each different cell is read once. Marks are kept in the smallest kind of number that holds them."""
-    columns, known = list(constraints), dict.fromkeys(BLANKS, 0)
+    columns, known = list(constraints), dict.fromkeys(BLANKS, 0.0)
     marks = np.zeros((len(rows), len(columns)), np.int8)
     for start in range(0, len(rows), ROWS_AT_ONCE):
         block = rows[start : start + ROWS_AT_ONCE]
         numbers, texts = grid([row.cells for row in block], columns)
-        values = np.zeros(len(texts), np.int32)
+        values = np.zeros(len(texts))
         for number in np.flatnonzero(np.bincount(numbers.ravel())).tolist():
             if texts[number] not in known:
                 row, column = np.argwhere(numbers == number)[0]
                 known[texts[number]] = _marks(table, block[row], columns[column], constraints[columns[column]])
             values[number] = known[texts[number]]
-        marks = marks.astype(np.int32, copy=False) if np.abs(values).max(initial=0) > 127 else marks
-        marks[start : start + len(block)] = values[numbers]
+        kind = float if (values % 1).any() else np.int32 if np.abs(values).max(initial=0) > 127 else np.int8
+        marks = marks.astype(np.promote_types(marks.dtype, kind), copy=False)
+        marks[start : start + len(block)] = values.astype(kind)[numbers]
     return marks
 
 
-def _marks(table: Table, row: Row, column: int, constraint: str) -> int:
+def _marks(table: Table, row: Row, column: int, constraint: str) -> float:
     """A number, or stars as a printed tableau has them."""
     cell = row.cell(column)
     if not is_number(cell) and STARS.fullmatch(cell) and cell != "!":
         value: float = int(cell.strip("! ")) if cell[0].isdecimal() else cell.count("*") + cell.count("∗")
     else:
         value = table.number(row, column, f"number of violations of {constraint}")
-    return whole_marks(value, table.place(row))
+    return checked_marks(value, table.place(row))
 
 
 def _number_repeats(listing: Listing) -> None:

@@ -24,7 +24,7 @@ class Parts:
     """What outlasts the seeds: the sub-GENs, and each transducer for the symbols that it was last built for."""
 
     def __init__(self, spec: Spec, effort: int) -> None:
-        self.builder = FstBuilder(spec.levels)
+        self.builder = FstBuilder(spec.levels, spec.scale)
         self.sub_gen = cache(lambda level: SubGen(spec, level, self.builder, planned(spec, level) if level else ()))
         self.fused = lru_cache(KEPT)(partial(fused, effort=effort))
         self.changing_once = lru_cache(4 * KEPT)(Machine.changing_once)

@@ -10,6 +10,7 @@ from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.tags import FormSymbol, Legend, Mark
 from graphot.model.data import Request
 from graphot.model.errors import NoPathError, suggestion
+from graphot.model.marks import exact
 from graphot.model.spec import Spec
 from graphot.model.symbols import EDGE
 
@@ -19,22 +20,26 @@ class FlatCompiler:
 
     def __init__(self, spec: Spec) -> None:
         assert spec.tableaus is not None
-        self.spec, self.forms, self.legend = spec, spec.tableaus.forms, Legend.of(spec.levels)
+        self.spec, self.forms, self.legend = spec, spec.tableaus.forms, Legend.of(spec.levels, spec.scale)
         violations, number = spec.tableaus.violations, self.legend.number
         rows, columns = np.nonzero(violations)
         self._kept = np.array([constraint.name not in spec.dropped for constraint in spec.constraints], bool)
         rows, columns = rows[self._kept[columns]], columns[self._kept[columns]]
         kinds, inverse = np.unique(
-            violations[rows, columns].astype(np.int64) * violations.shape[1] + columns, return_inverse=True
+            self._parts(violations[rows, columns]) * violations.shape[1] + columns, return_inverse=True
         )
         marks = [divmod(kind, violations.shape[1]) for kind in kinds.tolist()]
         numbers = [
-            number(Mark(spec.constraints[column].name, times, spec.constraints[column].home)) for times, column in marks
+            number(Mark(spec.constraints[column].name, exact(parts / spec.scale), spec.constraints[column].home))
+            for parts, column in marks
         ]
         self._marks = Ragged(
             offsets(np.bincount(rows, minlength=len(self.forms))), np.array(numbers, np.int32)[inverse]
         )
         self._rows, self._said = cache(self._rows_on), cache(self._said_on)
+
+    def _parts(self, marks: np.ndarray) -> np.ndarray:
+        return (marks if self.spec.scale == 1 else np.rint(marks * self.spec.scale)).astype(np.int64)
 
     def _rows_on(self, level: int) -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}
@@ -78,7 +83,7 @@ class FlatCompiler:
         """Without most candidates that another bounds, which lose under any ranking or positive weights."""
         assert self.spec.tableaus is not None
         rows = np.array(self.rows(request))
-        marks = self.spec.tableaus.violations[rows][:, self._kept].astype(np.int32)
+        marks = self._parts(self.spec.tableaus.violations[rows][:, self._kept]).astype(np.int32)
         return self._lattice(request, rows[unbounded_rows(marks)])
 
     def _lattice(self, request: Request, rows: np.ndarray) -> Lattice:

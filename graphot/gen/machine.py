@@ -60,8 +60,8 @@ class Labels(dict[Symbol, int]):
 class FstBuilder:
     """Builds machines that share a symbol table and a legend."""
 
-    def __init__(self, levels: Sequence[Level]) -> None:
-        self.labels, self.legend = Labels(), Legend.of(levels)
+    def __init__(self, levels: Sequence[Level], scale: int = 1) -> None:
+        self.labels, self.legend = Labels(), Legend.of(levels, scale)
 
     def explore(self, start: State, moves: Callable[[State], Iterable[Move]], place: Place | None = None) -> Machine:
         """The transducer whose states are those that `moves` reaches. A move that reads EDGE ends the form."""

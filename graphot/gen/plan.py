@@ -93,7 +93,8 @@ def _changing(spec: Spec, level: int, written: Sequence[Step]) -> list[Step]:
 
 
 def _numbering(spec: Spec, level: int) -> Iterator[Step]:
-    if any(c.test and c.test.tells_morphemes_apart and c.home.level >= level for c in spec.constraints):
+    moves_again = spec.schedule.repeats(level) and any(isinstance(step, MoveAffix) for step in spec.gens[level - 1])
+    if moves_again or any(c.test and c.test.tells_morphemes_apart and c.home.level >= level for c in spec.constraints):
         yield Number(UNSTATED, MORPHEME_NUMBER)
     if spec.indexed:
         yield Number(UNSTATED, INDEX)

@@ -13,6 +13,7 @@ from graphot.gen.machine import FstBuilder, Machine, grouped
 from graphot.gen.pairing import Indices
 from graphot.model.constraints import Family, Home, fill, matcher
 from graphot.model.faith import Faith, Relation
+from graphot.model.marks import exact
 from graphot.model.spec import Spec
 from graphot.model.steps import Marks, Step
 from graphot.model.symbols import Pattern, Symbol
@@ -49,11 +50,11 @@ class SubGen:
         runs = (list(run) for _, run in groupby(self.steps, lambda step: step.rewrites_whole))
         return [Correspondence(steps, self.faith("output"), self.below.inventory, self.mark) for steps in runs]
 
-    def mark(self, name: str, times: int = 1, home: Home | None = None) -> list[Tag]:
+    def mark(self, name: str, times: float = 1, home: Home | None = None) -> list[Tag]:
         if not times or self._dropped(name):
             return []
         home = home or Home(self.level, True)
-        return [Mark(self.spec.qualified(name, home), int(times), home)]
+        return [Mark(self.spec.qualified(name, home), exact(times), home)]
 
     def _is_dropped(self, name: str) -> bool:
         return any(matcher(template).fullmatch(name) for template in self.spec.dropped)

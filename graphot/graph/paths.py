@@ -12,6 +12,7 @@ from graphot.engine.lattice import Lattice
 from graphot.engine.tags import FormSymbol, Legend, Mark, Note
 from graphot.model.errors import LimitError
 from graphot.model.levels import Level
+from graphot.model.marks import exact
 from graphot.model.symbols import Form, Symbol
 
 
@@ -22,7 +23,7 @@ class Pass(NamedTuple):
     stratum: str
     input: str
     output: str
-    violations: dict[str, int]
+    violations: dict[str, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class Path:
     """
 
     forms: tuple[str, ...]
-    violations: dict[str, int] = field(hash=False)
+    violations: dict[str, float] = field(hash=False)
     steps: tuple[Note, ...] = field(default=(), repr=False)
     levels: tuple[Level, ...] = field(default=(), repr=False, compare=False)
     symbols: tuple[Form, ...] = field(default=(), repr=False, compare=False)
@@ -49,14 +50,14 @@ class Path:
         """
         return self.forms[[own.name for own in self.levels].index(level.name)]
 
-    def excess(self, other: Path, constraint: str) -> int:
+    def excess(self, other: Path, constraint: str) -> float:
         """How many more marks it has than another path.
 
         >>> first, second = graphot.load("devoicing").evaluate("bid").best(2)
         >>> second.excess(first, "Ident(voi)")
         1
         """
-        return self.violations.get(constraint, 0) - other.violations.get(constraint, 0)
+        return exact(self.violations.get(constraint, 0) - other.violations.get(constraint, 0))
 
     def __str__(self) -> str:
         if not self.passes:
@@ -74,7 +75,7 @@ class Path:
 def read_tags(tags: Iterable[int], legend: Legend, levels: Sequence[Level]) -> Path:
     """`levels` are all of the grammar's; the path has those that its tags say something on."""
     symbols: dict[int, list[Symbol]] = {}
-    violations: dict[str, int] = {}
+    violations: dict[str, float] = {}
     steps: list[Note] = []
     for tag in map(legend.tags.__getitem__, tags):
         if type(tag) is FormSymbol:
@@ -86,7 +87,7 @@ def read_tags(tags: Iterable[int], legend: Legend, levels: Sequence[Level]) -> P
     span = sorted(symbols)
     said = tuple(tuple([symbol for symbol in symbols[level] if symbol.text]) for level in span)
     forms = tuple(intern(levels[level].spell(form)) for level, form in zip(span, said, strict=True))
-    violations = {name: times for name, times in violations.items() if times}
+    violations = {name: marks for name, times in violations.items() if (marks := exact(times))}
     steps.sort(key=lambda step: step.level)
     return Path(forms, violations, tuple(steps), tuple(levels[level] for level in span), said)
 

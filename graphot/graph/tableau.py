@@ -121,7 +121,7 @@ class Tableau(Printable):
     def _preferences(self, row: Path, desired: Path) -> list[Cell]:
         differences = (row.excess(desired, name) for name in self.constraints)
         return [
-            Cell("LW"[marks > 0] + (str(abs(marks)) if self._weighted and abs(marks) > 1 else "") if marks else "")
+            Cell("LW"[marks > 0] + (str(abs(marks)) if self._weighted and abs(marks) != 1 else "") if marks else "")
             for marks in differences
         ]
 
@@ -194,7 +194,7 @@ class Tableau(Printable):
         return "; ".join([*notes, *self.chances.caveats])
 
 
-def _fatal_mark(row: Path, winner: Path, tier: Sequence[str]) -> tuple[str, int]:
+def _fatal_mark(row: Path, winner: Path, tier: Sequence[str]) -> tuple[str, float]:
     """The constraint that has it, and how many of its marks go before. Tied constraints pool their marks: those that
     the winner shares cancel first, and then its others cancel from the left."""
     differences = {name: row.excess(winner, name) for name in tier}
@@ -206,12 +206,14 @@ def _fatal_mark(row: Path, winner: Path, tier: Sequence[str]) -> tuple[str, int]
     return name, winner.violations.get(name, 0) + spare
 
 
-def _stars(marks: int, before_fatal: int | None, as_number: bool) -> str:
+def _stars(marks: float, before_fatal: float | None, as_number: bool) -> str:
+    if marks % 1 or (before_fatal or 0) % 1:
+        return str(marks) + "!" * (before_fatal is not None)
     if before_fatal is None:
-        return "" if not marks else str(marks) if as_number or not 0 < marks <= MOST_STARS else "*" * marks
+        return "" if not marks else str(marks) if as_number or not 0 < marks <= MOST_STARS else "*" * int(marks)
     if not 0 <= before_fatal < marks <= MOST_STARS:
         return f"{marks}!"
-    return "*" * (before_fatal + 1) + "!" + "*" * (marks - before_fatal - 1)
+    return "*" * int(before_fatal + 1) + "!" + "*" * int(marks - before_fatal - 1)
 
 
 def _routes(rows: Sequence[Path], forms: Sequence[tuple[str, ...]]) -> list[str]:

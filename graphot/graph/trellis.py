@@ -22,6 +22,7 @@ from graphot.model.constraints import Home
 from graphot.model.data import Request
 from graphot.model.errors import DataError, NoPathError, SettingsError
 from graphot.model.levels import Level
+from graphot.model.marks import exact, finest_scale, scale_of
 from graphot.model.symbols import Form, Symbol
 
 Node = tuple[str, str]
@@ -32,7 +33,7 @@ class Link(NamedTuple):
 
     source: Node
     target: Node
-    marks: frozenset[tuple[str, int]]
+    marks: frozenset[tuple[str, float]]
 
 
 def form_of(node: Node) -> str:
@@ -92,8 +93,8 @@ class _TrellisBuilder:
 
     def __init__(self, levels: Sequence[Level], listed: bool = False) -> None:
         self.levels, self.listed = levels, listed
-        self.marks: dict[_Stop, dict[str, int]] = {}
-        self.exits: dict[_Stop, dict[Hashable, tuple[_Stop, dict[str, int]]]] = {}
+        self.marks: dict[_Stop, dict[str, float]] = {}
+        self.exits: dict[_Stop, dict[Hashable, tuple[_Stop, dict[str, float]]]] = {}
         self.bottom = 0
 
     def add_paths(self, lattice: Lattice, paths: Iterable[Sequence[int]], start: _Stop | None = None) -> list[_Stop]:
@@ -101,11 +102,12 @@ class _TrellisBuilder:
         tags, rows, ends = lattice.legend.tags, lattice.tags.rows(), []
         for arcs in paths:
             forms: dict[int, list[Symbol]] = {}
-            marks: dict[Home | None, Counter[str]] = defaultdict(Counter)
+            marks: dict[Home | None, dict[str, float]] = defaultdict(dict)
             made: dict[int, list[Any]] = defaultdict(list)
             for tag in (tags[number] for arc in arcs for number in rows[arc]):
                 if isinstance(tag, Mark):
-                    marks[None if self.listed else tag.home][tag.constraint] += tag.times
+                    own = marks[None if self.listed else tag.home]
+                    own[tag.constraint] = exact(own.get(tag.constraint, 0) + tag.times)
                     continue
                 made[tag.level].append(tag)
                 if isinstance(tag, FormSymbol):
@@ -174,6 +176,15 @@ class _TrellisBuilder:
         return trellis
 
 
+def _scale(graph: nx.DiGraph) -> int:
+    parts = (*graph.nodes.values(), *graph.edges.values())
+    rows = (row for part in parts for row in (part.get("violations", {}), *part.get("alternatives", ())))
+    marks = {times for row in rows for times in row.values()}
+    if any(exact(times) != times for times in marks) or scale_of(marks) > finest_scale(max(map(abs, marks), default=0)):
+        raise DataError("The trellis's marks have too many digits together. Round them.")
+    return scale_of(marks)
+
+
 def lattice_of(graph: nx.DiGraph, to: str | None = None) -> tuple[Lattice, tuple[Level, ...]]:
     """A trellis as the engine takes it, with its levels. Paths run from the first level to the last, or `to` a form."""
     if graph.graph.get("derivation"):
@@ -188,14 +199,12 @@ def lattice_of(graph: nx.DiGraph, to: str | None = None) -> tuple[Lattice, tuple
     if strays := [node for node in graph if node[0] not in names]:
         raise DataError(f"The node {strays[0]} is on none of the trellis's levels, {', '.join(names)}.")
     levels = tuple(Level(name, tuple(graph.graph.get("brackets", {}).get(name, ("", "")))) for name in names)  # type: ignore[arg-type]
-    legend, rows = Legend(), []
+    legend, rows = Legend(scale=_scale(graph)), []
 
-    def marks(violations: dict[str, int], home: Home) -> list[int]:
-        if any(times != int(times) for times in violations.values()):
-            raise DataError(f"Marks are whole numbers, unlike those in {violations}.")
-        return [legend.number(Mark(name, int(times), home)) for name, times in violations.items() if times]
+    def marks(violations: dict[str, float], home: Home) -> list[int]:
+        return [legend.number(Mark(name, exact(times), home)) for name, times in violations.items() if times]
 
-    def arrive(node: Node, violations: dict[str, int]) -> None:
+    def arrive(node: Node, violations: dict[str, float]) -> None:
         level = names.index(node[0])
         own = marks(graph.nodes[node].get("violations", {}), Home(level, False))
         form = form_of(node)
@@ -251,7 +260,7 @@ def links_of(lattice: Lattice, levels: Sequence[Level]) -> set[Link]:
     for source, target, row in zip(
         lattice.sources.tolist(), lattice.targets.tolist(), lattice.tags.rows(), strict=True
     ):
-        stops: list[tuple[Any, dict[str, int]]] = [(at[source], {})]
+        stops: list[tuple[Any, dict[str, float]]] = [(at[source], {})]
         for tag in map(lattice.legend.tags.__getitem__, row):
             if isinstance(tag, FormSymbol):
                 stops.append(((levels[tag.level].name, tag.symbol.text + tag.symbol.roles[0]), {}))

@@ -137,7 +137,8 @@ def count_marks(source: Lattices, path: np.ndarray, learner: LearnerState, own: 
         index = part.arcs[path[step]].bundle
         while index:
             bundle = part.bundles[index]
-            _count(learner, part.columns[bundle.column].constraint, bundle.times * own, bundle.times * (1 - own))
+            marks = np.float64(bundle.times) / part.columns[bundle.column].scale
+            _count(learner, part.columns[bundle.column].constraint, marks * own, marks * (1 - own))
             index = bundle.parent
 
 

@@ -64,15 +64,16 @@ def bundled_folder() -> Path:
 
 class Reading(NamedTuple):
     """How tables are read: which `sheet` of a workbook, whether to `pool` the tableaus of one input, and whether marks
-    that are all negative are `rewards`."""
+    that are all negative are `rewards`. Without `fractions`, as in early rule files, 0.5 begins a name."""
 
     sheet: str | None = None
     pool: bool = False
     rewards: bool = False
+    fractions: bool = True
 
     def like(self, other: "Reading") -> "Reading":
         """This sheet, read in whichever ways either asks for."""
-        return Reading(self.sheet, self.pool or other.pool, self.rewards or other.rewards)
+        return self._replace(pool=self.pool or other.pool, rewards=self.rewards or other.rewards)
 
 
 class Files:

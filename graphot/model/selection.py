@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from graphot.model.constraints import FIELD, Home, matcher
 from graphot.model.errors import Place, RuleError, SettingsError, suggestion
 from graphot.model.levels import find_level
+from graphot.model.schedule import in_ranking
 from graphot.model.spec import Spec
 
 GROUPS = ("markedness", "faithfulness", "all")
@@ -58,6 +59,10 @@ def select(spec: Spec, target: str, homes: Mapping[str, Home], place: Place | No
     if not schedule.rankings:
         return _selected(spec, target, homes, place)
     (target, wanted), parted = schedule.parted(target), {name: schedule.parted(name) for name in homes}
+    if other := schedule.parted(target)[1]:
+        raise RuleError(f"This line is in the block of {wanted}, but it names a constraint of {other}.", place)
+    if place and (spaced := schedule.parted(" (".join(target.rsplit("(", 1))))[1] and not home_of(spec, target):
+        raise RuleError(f"A space goes before a stratum's name, as in '{in_ranking(*spaced)}'.", place)
     chosen = set(_selected(spec, target, {parted[name][0]: home for name, home in homes.items()}, place))
 
     def ranking_of(name: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from graphot.model.constraints import Constraint, Home, matcher
@@ -13,6 +14,7 @@ from graphot.model.errors import Place
 from graphot.model.files import Reading
 from graphot.model.levels import Level
 from graphot.model.lexicon import LexiconPlan
+from graphot.model.marks import scale_of
 from graphot.model.schedule import Schedule
 from graphot.model.settings import Settings
 from graphot.model.steps import Step
@@ -31,6 +33,13 @@ class Tableaus:
 
     forms: list[tuple[str, ...]]
     violations: np.ndarray
+
+    @cached_property
+    def scale(self) -> int:
+        """The parts of a mark that the engine counts in."""
+        if self.violations.dtype.kind != "f":
+            return 1
+        return scale_of(set(self.violations[self.violations % 1 != 0].tolist()))
 
     def __repr__(self) -> str:
         """Tells any two apart, which that of an array does not."""
@@ -102,6 +111,12 @@ class Spec:
     apart: dict[str, tuple[Home, ...]] = field(default_factory=dict)
     indexed: bool = False
     schedule: Schedule = field(default_factory=Schedule)
+    rule_scale: int = 1
+
+    @property
+    def scale(self) -> int:
+        """The parts of a mark that the engine counts in."""
+        return self.tableaus.scale if self.tableaus else self.rule_scale
 
     @property
     def last(self) -> int:

@@ -16,7 +16,7 @@ from graphot.model.symbols import (
     Symbol,
 )
 
-Marks = tuple[tuple[str, int], ...]
+Marks = tuple[tuple[str, float], ...]
 """Names of constraints, or templates for names, each with a number of marks."""
 
 Texts = tuple[str, ...]

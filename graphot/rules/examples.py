@@ -120,7 +120,7 @@ def read_tableaus(
             )
             if hand:
                 winners.append(Datum({0: source, len(forms): rows[-1][-1]}, place=line.place))
-    violations = np.zeros((len(rows), len(columns)), np.int32)
+    violations = np.zeros((len(rows), len(columns)), float if any(times % 1 for *_, times in cells) else np.int32)
     for row, column, times in cells:
         violations[row, column] += times
     return Tableaus(rows, violations), list(columns), winners

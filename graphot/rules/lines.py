@@ -209,8 +209,10 @@ def statements(files: Files, file: str) -> list[Statement]:
         if line.code[0].isspace() and found and found[-1].kind in BLOCKS:
             found[-1].body.append(line)
         else:
-            tree = line.parse("statement")
             within = block if line.code[0].isspace() else ""
+            if within and ">>" in line.code and line.code.split()[0] not in ("rank", "fix", "strata", "expect"):
+                raise line.error(f"A ranking for {within} begins with 'rank'.")
+            tree = line.parse("statement")
             if within and tree.data not in _OF_STRATA:
                 raise line.error(
                     f"GEN and the constraints are stated once. Only {', '.join(_OF_STRATA.values())} can stand here."

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from graphot import formats
+from graphot.formats.listing import rounded_marks
 from graphot.model import limits
 from graphot.model.constraints import Constraint, Home, matcher, sounds_faithful
 from graphot.model.errors import DataError, GraphotError, LimitError, Place, RuleError, SettingsError, suggestion
@@ -29,7 +30,7 @@ from graphot.rules.lexicon import read_lexicon
 from graphot.rules.lines import RANKED_APART, Line, Statement, order_of, text_of, tokens_in
 from graphot.rules.patterns import BUILT_IN, Scope
 from graphot.rules.schedule import read_schedule
-from graphot.rules.steps import is_serial, read_steps
+from graphot.rules.steps import is_serial, read_steps, rule_scale
 from graphot.rules.structure import nuclei_of, with_structure
 from graphot.rules.tiers import declared_tier, tier_classes, with_bearers
 
@@ -111,6 +112,9 @@ class Loader:
     def all(self, *kinds: str) -> list[Statement]:
         return [statement for statement in self.statements if statement.kind in kinds]
 
+    def _specific_last(self, *kinds: str) -> list[Statement]:
+        return sorted(self.all(*kinds), key=lambda statement: bool(statement.within))
+
     def lines(self, kind: str) -> list[Line]:
         return [line for statement in self.all(kind) for line in statement.body]
 
@@ -130,8 +134,8 @@ class Loader:
             ranks=tuple(order_of(s.parts[0], s.line.place, s.within) for s in self.all("rank")),
             fixed=fixed + tuple(order_of(s.parts[0], s.line.place, s.within) for s in self.all("fix")),
             strata=next((order_of(s.parts[0], s.line.place) for s in reversed(self.all("strata"))), None),
-            starts=tuple(a for s in self.all("start_at", "start_from") for a in self._assignments(s)),
-            plasticities=tuple(a for s in self.all("plasticity", "freeze") for a in self._assignments(s)),
+            starts=tuple(a for s in self._specific_last("start_at", "start_from") for a in self._assignments(s)),
+            plasticities=tuple(a for s in self._specific_last("plasticity", "freeze") for a in self._assignments(s)),
             data=tuple(datum for s in self.all("data") for datum in examples.read_data(s, levels, self.files)),
             data_hint=" ".join(text_of(s.parts[0]) for s in self.all("data_wanted")),
             expectations=tuple(e for s in self.all("expect") for e in examples.read_expectations(s, levels, derives)),
@@ -218,7 +222,11 @@ class Loader:
             raise self.all("lexicon")[0].line.error("No sub-GEN uses this lexicon: add 'look up' to one.")
         constraints = self._with_marking(spec, marking)
         spec = replace(
-            spec, gens=tuple(gens[level] for level in sorted(gens)), constraints=constraints, lexicon=lexicon
+            spec,
+            gens=tuple(gens[level] for level in sorted(gens)),
+            constraints=constraints,
+            lexicon=lexicon,
+            rule_scale=rule_scale(self.lines("gen")),
         )
         return replace(spec, schedule=read_schedule(self.statements, spec, self._mapping))
 
@@ -271,7 +279,10 @@ class Loader:
             data=spec.data or (*(self.base.data if self.base else ()), *winners),
             expectations=(*spec.expectations, *expected.values()),
         )
-        return on_base(spec, self.base) if self.base else spec
+        spec = on_base(spec, self.base) if self.base else spec
+        assert spec.tableaus is not None
+        marks = rounded_marks(spec.tableaus.violations, Place(self.file), self.files)
+        return replace(spec, tableaus=replace(spec.tableaus, violations=marks))
 
     def _without_dropped(self, spec: Spec) -> Spec:
         """What is dropped gives no marks, but may still be named in an inherited ranking."""

@@ -29,6 +29,11 @@ def read_schedule(statements: Sequence[Statement], spec: Spec, mapping: LevelFin
         if statement.within not in stated or stated[statement.within].kind != "stratum":
             raise statement.line.error("'add' is indented below a line such as 'stratum Word'.")
     strata = [_stratum(s, added, spec) for s in stated.values() if s.kind == "stratum"]
+    firsts: dict[str, str] = {}
+    for statement in added:
+        for token in tokens_in(*statement.parts):
+            if firsts.setdefault(str(token), statement.within) != statement.within:
+                raise statement.line.error(f"The stratum {firsts[token]} adds these already.", token)
     classes = {name: _morphemes(s.parts[0], s.line, spec) for name, s in stated.items() if s.kind == "cophonology"}
     if classes and not strata:
         strata = [Stratum(spec.levels[level].name)]

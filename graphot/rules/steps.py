@@ -17,6 +17,7 @@ from graphot.gen.operators.rewriting import Rewrite
 from graphot.model import limits
 from graphot.model.errors import DataError, LimitError, RuleError, suggestion
 from graphot.model.levels import Level
+from graphot.model.marks import DECIMALS, exact, finest_scale, scale_of
 from graphot.model.steps import Marks, Step
 from graphot.model.symbols import (
     ANY_SEGMENT,
@@ -34,6 +35,8 @@ from graphot.rules.lines import Line, text_of, tokens_in
 from graphot.rules.patterns import ROLES, Scope
 from graphot.rules.tiers import tier_step
 
+ROOM_FOR_SUMS = 100
+_FRACTION = re.compile(r'(?P<count>-?\d{0,7}\.\d+)\s+(?P<name>"[^"]+"|[^"]+)')
 _NUMBER_FIRST = re.compile(r"[-+−]?(?:[.,]?\d[\d.,/]*(?:[eE][-+]?\d+)?|[¼½¾⅓⅔])\s*[x×*]?\s+\S")
 _ERASABLE = (*BOUNDARIES, "secondary", "stressed")
 
@@ -96,13 +99,38 @@ def read_steps(lines: Sequence[Line], above: Level, below: Level, classes: dict[
     return *steps[:cut], *apart, *steps[cut:]
 
 
+def rule_scale(lines: Sequence[Line]) -> int:
+    """The parts of a mark that the rules and rows of some sub-GENs need."""
+    marks = [
+        (abs(times), line)
+        for line in lines
+        for own in line.step.find_data("marks")
+        for _, times in read_marks(own, line)
+    ]
+    scale = scale_of(times for times, _ in marks)
+    if (
+        too_many := next((line for times, line in marks if scale > finest_scale(max(times, 1) * ROOM_FOR_SUMS)), None)
+        if scale > 1
+        else None
+    ):
+        raise LimitError(
+            "The rules' marks have too many digits together. Round them, to four decimals at most.", too_many.place
+        )
+    return scale
+
+
 def read_marks(tree: Any, line: Line) -> Marks:
-    marks: dict[str, int] = {}
+    marks: dict[str, float] = {}
     for times, label in (mark.children for mark in (tree.children if tree else ())):
-        name = text_of(label)
-        if label.type != "QUOTED" and _NUMBER_FIRST.match(name):
-            line.refuse("Marks are counted in whole numbers. If this is all a name, put it in quotes.", label)
-        marks[name] = marks.get(name, 0) + int(times or 1)
+        name, count = text_of(label), float(times or 1)
+        fraction = not times and label.type != "QUOTED" and line.files.reading.fractions and _FRACTION.fullmatch(name)
+        if fraction:
+            name, count = fraction["name"].strip('"'), float(fraction["count"])
+            if exact(count) != count:
+                raise line.error(f"A number of marks has at most {DECIMALS} decimals.", label)
+        elif label.type != "QUOTED" and _NUMBER_FIRST.match(name):
+            line.refuse("Marks are counted as in 2 or 0.5. If this is all a name, put it in quotes.", label)
+        marks[name] = exact(marks.get(name, 0) + count)
         if abs(marks[name]) > limits.MARKS:
             raise LimitError(f"That is past the limit of {limits.MARKS:,} marks.", line.place.pointing_at(label))
     return tuple(marks.items())

@@ -78,7 +78,9 @@ def read(connection: Connection, number: int, data: tuple[Datum, ...]) -> Source
     row = connection.execute(select(schema.grammar).filter_by(id=number)).one()
     contents = connection.execute(select(schema.file.c.name, schema.file.c.content).filter_by(grammar=number))
     files = Files(
-        {name: bytes(content) for name, content in contents}, sealed=True, reading=Reading(**json.loads(row.reading))
+        {name: bytes(content) for name, content in contents},
+        sealed=True,
+        reading=Reading(**{"fractions": False} | json.loads(row.reading)),
     )
     spec = load_spec(row.file, files)
     entries, induce, evidence = json.loads(row.lexicon_source)

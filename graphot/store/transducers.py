@@ -5,7 +5,6 @@ side whether symbols are names, or single code points.
 """
 
 import math
-from collections import Counter
 from typing import Any
 
 import pynini
@@ -13,6 +12,7 @@ import pynini
 from graphot.engine.product import END, OUTPUT, TARGET
 from graphot.engine.tags import Mark
 from graphot.gen.machine import Machine
+from graphot.model.marks import exact
 from graphot.model.symbols import Symbol
 
 Described = dict[str, Any]
@@ -44,10 +44,10 @@ def compiled(machine: Machine) -> Described:
     names = ["", EDGE_NAME, *map(_name, machine.builder.labels.symbols[END + 1 :])]
     arcs = []
     for (source, old, new, target), row in zip(machine.arcs.tolist(), machine.tags.rows(), strict=True):
-        violations: Counter[str] = Counter()
+        violations: dict[str, float] = {}
         for tag in map(machine.builder.legend.tags.__getitem__, row):
             if isinstance(tag, Mark):
-                violations[tag.constraint] += tag.times
+                violations[tag.constraint] = exact(violations.get(tag.constraint, 0) + tag.times)
         arcs.append([source, target, names[old], names[new], violations])
     finals = sorted(set(machine.arcs[machine.arcs[:, OUTPUT] == END, TARGET].tolist()))
     return {"start": 0, "finals": finals, "tables": [True, True], "arcs": arcs}

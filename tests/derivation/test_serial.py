@@ -34,6 +34,33 @@ def test_a_tone_spreads_by_one_link():
     assert route(serial("  may spread H", constraints, "Specify >> Dep"), "pátata") == ["pátáta", "pátátá", "pátátá"]
 
 
+def test_a_feature_that_spreads_takes_the_place_of_another_at_once():
+    gen = "  may spread back\n  may unlink back\n  may delete back"
+    constraints = """  Align : align back right with word right counting V
+  Float : floating
+  Max : max back
+features back
+  a      +
+  i      -
+tier back = +back -back on V"""
+    assert route(serial(gen, constraints, "Float >> Align >> Max"), "patapi") == ["patapa", "patapa"]
+
+
+def test_a_word_never_gets_a_second_main_stress():
+    constraints = (
+        '  Parse : [V unfooted]\n  Trochee : "(" C [V unstressed]\n  FtBin : "(" C V ")"\n  R : V ")" . C\nspelling ipa'
+    )
+    grammar = serial("  syllabify C V freely\n  foot", constraints, "FtBin, Trochee >> Parse >> R")
+    assert route(grammar, "ˈpatapa")[-1] == "pa.(ˈta.pa)"
+    assert {path.forms[-1].count("ˈ") for path in grammar.evaluate("ˈpatapa").steps[0].best(100)} == {1}
+
+
+def test_typed_syllables_are_there_from_the_start():
+    grammar = serial("  syllabify (C) V (C) without removal", "  Parse : unsyllabified", "Parse")
+    assert route(grammar, "pa.tap.a") == ["pa.tap.a"]
+    assert route(grammar, "pa.⟨t⟩") == ["pat", "pat"]
+
+
 def test_a_circle_is_shown():
     grammar = serial("  may a -> i\n  may i -> a", "  Stay : a -> a\n  Rest : i -> i")
     with pytest.raises(graphot.EndlessError, match="circle: pa → pi → pa"):

@@ -74,6 +74,56 @@ def test_a_ranking_names_a_constraint_in_one_stratum_or_in_all():
     assert list(grammar.evaluate("kad", rank="Ident").outputs) == ["kad"]
 
 
+def test_a_value_of_one_stratum_goes_before_that_of_all():
+    ranking = graphot.parse(HEAD + "stratum S\n  start *d = 1\nstratum W\nstart *d = 500").ranking()
+    assert [ranking.values[ranking.index[name]] for name in ("*d (S)", "*d (W)")] == [1, 500]
+
+
+PROSODY = """
+level UF |_|
+level SF /_/
+spelling ipa
+class V = a o u
+class C = l m s t
+morphemes prefix = um
+gen UF => SF
+  may move prefix
+  syllabify (C) V (C)
+  foot without secondary stress
+constraints
+  Onset    : . nucleus
+  Keep     : stressed -> unstressed
+  Trochee  : "(" C* [V unstressed]
+  Parse    : [V unfooted]
+  Edgemost : align prefix left with word left counting segment
+stratum Word
+  rank Onset, Trochee >> Parse, Edgemost
+stratum Phrase
+  rank Onset >> Keep >> Trochee >> Parse, Edgemost
+"""
+
+
+def test_words_that_share_a_syllable_keep_their_own_feet():
+    assert list(graphot.parse(PROSODY).evaluate("talos alas").winning) == ["(ˈta.lo).(ˈs#a.las)"]
+
+
+def test_each_footing_of_a_phrase_is_one_candidate():
+    step = graphot.parse(PROSODY).evaluate("talos alas").steps[-1]
+    forms = [path.forms[-1] for path in step.best(1_000)]
+    assert len(forms) == len(set(forms)) == step.candidates and {form.count("ˈ") for form in forms} == {2}
+
+
+def test_an_infix_that_moves_out_leaves_its_root_whole():
+    winners = graphot.parse(PROSODY).evaluate("um+sulat", rank="Edgemost (Phrase)").winning
+    assert {form.count("+") for form in winners} == {1}
+
+
+def test_the_closest_derivation_has_the_best_parse():
+    assert graphot.parse(PROSODY).evaluate("talos", "taˈlos").winners[0].forms[-1] == "ta.(ˈlos)"
+    loser = graphot.parse(PROSODY + "inputs\n  tatata").evaluate("tatata", "ˈtatata", rank="Trochee >> Parse")
+    assert loser.winners[0].forms[-1] == "(ˈta.ta).ta"
+
+
 def test_levels_above_and_below_are_steps_of_their_own():
     text = HEAD.replace("level UF", "level Meaning of names\nlevel UF").replace("class V", "level PF [_]\nclass V")
     text = text.replace("constraints\n  *d    : d #", "constraints on SF\n  *d : d #\nconstraints on UF => SF")
@@ -101,6 +151,11 @@ def test_one_stratum_gives_what_no_stratum_does(name):
         ("stratum S\n  add V", "class of morphemes"),
         ("cophonology Loan", "class of morphemes"),
         ("stratum S\n  add words\nstratum W\n  add Late", "No affix can enter after S"),
+        ("stratum S\n  add Late\nstratum W\n  add Late", "S adds these already"),
+        ("stratum S\n  rank *d (W) >> Ident\nstratum W", "block of S, but it names a constraint of W"),
+        ("stratum S\nrank *d(S) >> Ident", r"as in '\*d \(S\)'"),
+        ("stratum S\n  *d >> Ident", "begins with 'rank'"),
+        ("stratum S\nrank Ident >> *d", "circle.*indented"),
         ("stratum S\n  rank Idnt", "Idnt.*Ident"),
     ],
 )

@@ -211,7 +211,7 @@ class MoveAffix(WholeForms):
         for number, word in enumerate(words):
             morphs = parts_of(word, MORPHEME_BREAK)
             for at in (at for at, morph in enumerate(morphs) if self._moves(morph)):
-                for order in self._placed(morphs[at], (*morphs[:at], *morphs[at + 1 :])):
+                for order in self._placed(morphs[at], _rejoined((*morphs[:at], *morphs[at + 1 :]))):
                     moved = joined_by(MORPHEME_BREAK, order)
                     yield joined_by(WORD_BREAK, [*words[:number], moved, *words[number + 1 :]])
 
@@ -224,7 +224,7 @@ class MoveAffix(WholeForms):
 
     def _orders(self, word: Form) -> list[Form]:
         morphs = parts_of(word, MORPHEME_BREAK)
-        orders: list[tuple[Form, ...]] = [tuple(morph for morph in morphs if not self._moves(morph))]
+        orders: list[tuple[Form, ...]] = [_rejoined(morph for morph in morphs if not self._moves(morph))]
         for affix in filter(self._moves, morphs):
             orders = list(dict.fromkeys(new for order in orders for new in self._placed(affix, order)))
             if len(orders) > limits.WHOLE_FORMS:
@@ -238,6 +238,18 @@ class MoveAffix(WholeForms):
             segments = [at for at, symbol in enumerate(morph) if not symbol.is_boundary]
             for at in () if self._moves(morph) else segments[1:]:
                 yield *order[:number], morph[:at], affix, morph[at:], *order[number + 1 :]
+
+
+def _rejoined(morphs: Iterable[Form]) -> tuple[Form, ...]:
+    """The two parts of a morpheme that an earlier step has put an infix in are one again without it."""
+    made: list[Form] = []
+    for morph in morphs:
+        before, own = (
+            {role for symbol in form for role in symbol.tagged(MORPHEME_NUMBER)}
+            for form in (made[-1] if made else (), morph)
+        )
+        made[-1:] = [made[-1] + morph] if before & own else [*made[-1:], morph]
+    return tuple(made)
 
 
 def _too_many() -> LimitError:

@@ -70,13 +70,21 @@ def _placings(segments: Sequence[Symbol], inventory: Inventory) -> dict[str, lis
 
 
 class Footing(NamedTuple):
-    """`plan` lists the syllables still owed, each 'unfooted', 'weak', or the digit of its stress."""
+    """`plan` lists the syllables still owed, each 'unfooted', 'weak', or the digit of its stress.
+
+    `accent` says whether a main stress outside feet was 'kept' or 'lost'. Where words that share a syllable are footed
+    apart, `peak` says whether the 'word' or this 'syllable' has had a nucleus, and `edge` whether a word's edge is
+    'owed' before the next one or has 'passed' since.
+    """
 
     phase: str
     plan: tuple[str, ...] = ()
     has_main: bool = False
     in_main: bool = False
     has_foot: bool = False
+    accent: str = ""
+    peak: str = ""
+    edge: str = ""
 
 
 @dataclass(frozen=True)
@@ -264,13 +272,16 @@ class Foot(Prosodify):
         """Every way to group syllables into feet of one or two, with exactly one main foot in each word.
 
         In a syllabified form the nucleus bears the stress; in any other, each segment stands for a syllable.
-        Two words that share a syllable are footed as one. If footing is gradual, a word need have no foot yet, and a
-        syllable keeps a stress that it has from no foot.
+        Two words that share a syllable are footed as one, but in strata the syllable is of its nucleus's word. If
+        footing is gradual, a word need have no foot yet, and a syllable keeps a stress that it has from no foot; a
+        main one only until there is a main foot.
         """
         dotted = any(map(position_of, alphabet))
         segments = [symbol for symbol in alphabet if not symbol.is_boundary]
         others = [symbol for symbol in alphabet if symbol.is_boundary and not (dotted and symbol == SYLLABLE_BREAK)]
         between = (SYLLABLE_BREAK,) if dotted else ()
+
+        apart = dotted and WORD_BREAK in others and bool(sub_gen.spec.schedule.strata)
 
         # A later step may remove what tells two footings apart.
         hidden = sub_gen.spec.gens[sub_gen.level - 1][-1].place != self.place
@@ -281,14 +292,26 @@ class Foot(Prosodify):
         def read(at: Footing) -> Iterator[Move]:
             for symbol in segments:
                 roles: tuple[str, ...] = ("unfooted" if at.plan[0] == "unfooted" else "footed",)
-                if "footed" in roles and UNSYLLABIFIED in symbol.roles:
+                if ("footed" in roles and UNSYLLABIFIED in symbol.roles) or (at.edge == "owed" and is_peak(symbol)):
                     continue
+                inside = at._replace(phase="inside", peak="syllable" if apart and is_peak(symbol) else at.peak)
+                ways = [(STRESSES.get(at.plan[0], ()) if not dotted or is_peak(symbol) else (), inside)]
                 if self.gradual and "unfooted" in roles and "footed" not in symbol.roles:
-                    roles += tuple(role for role in symbol.roles if role in STRESS_ROLES)
-                elif not dotted or is_peak(symbol):
-                    roles += STRESSES.get(at.plan[0], ())
-                for written, marks in sub_gen.pair(symbol, symbol.without(*self.places).given(*roles)):
-                    yield (symbol,), written, marks, at._replace(phase="inside")
+                    own = tuple(role for role in symbol.roles if role in STRESS_ROLES)
+                    if "main" not in own:
+                        ways = [(own, inside)]
+                    else:
+                        fates = {"kept": own, "lost": ways[0][0]}
+                        ways = [(fates[f], inside._replace(accent=f)) for f in fates if at.accent in ("", f)]
+                for stress, following in ways:
+                    for written, marks in sub_gen.pair(symbol, symbol.without(*self.places).given(*roles, *stress)):
+                        yield (symbol,), written, marks, following
+
+        def sharing(at: Footing) -> Footing | None:
+            """After the edge of a word, inside a syllable."""
+            if apart and at.peak == "word":
+                return None
+            return at._replace(phase="shared", edge="passed" if at.peak else "")
 
         def passing(at: Footing, next_word: Footing | None) -> Iterator[Move]:
             for symbol in others:
@@ -305,7 +328,9 @@ class Foot(Prosodify):
                     main = digit == "1"
                     for plan in ((digit,), (digit, "weak"), ("weak", digit)):
                         note = sub_gen.note("foot", f"({' '.join(plan)})") if hidden else []
-                        following = Footing("before", plan, at.has_main or main, main, self.gradual)
+                        following = at._replace(
+                            plan=plan, has_main=at.has_main or main, in_main=main, has_foot=self.gradual
+                        )
                         yield (), bracket("(", main), note, following
             elif at.phase == "before":
                 yield from read(at)
@@ -313,15 +338,20 @@ class Foot(Prosodify):
                 yield from (*read(at), *passing(at, at))
             elif at.phase == "inside":
                 if dotted:
-                    yield from (*read(at), *passing(at, at._replace(phase="shared")))
+                    yield from (*read(at), *passing(at, sharing(at)))
                 closes = at.plan[1:] == () and at.plan[0] != "unfooted"
                 following = at._replace(phase="after", plan=at.plan[1:], in_main=at.in_main and not closes)
                 yield (), bracket(")", at.in_main) if closes else (), [], following
             elif at.phase == "after":
-                yield between, between, [], at._replace(phase="before")
+                if at.edge == "owed":
+                    return
+                if not at.edge:
+                    yield between, between, [], at._replace(phase="before", peak=at.peak and "word")
                 yield from () if dotted else passing(at, None)
                 needs_main = "1" in self.digits and (at.has_foot or not self.gradual)
-                if (at.has_main or not needs_main) and not at.plan:
+                if (at.has_main or not needs_main) and not at.plan and at.accent != ("lost", "kept")[at.has_main]:
+                    if at.peak:
+                        yield between, between, [], Footing("before", edge="" if at.edge else "owed")
                     yield (EDGE,), (EDGE,), [], None
                     if WORD_BREAK in others:
                         yield (WORD_BREAK,), (WORD_BREAK,), [], Footing("ended")

@@ -93,7 +93,8 @@ class Relinking(NamedTuple):
     """`members` has, for each of a bearer's links, how many of the input's autosegments were placed with it.
 
     So many of the links that are lost go `unbidden`, with their autosegment or their bearer. A bearer that is `remade`
-    needs all its events.
+    needs all its events. One that is `full` gives up its link to an autosegment that spreads to it, and that one's
+    autosegment too if it was the `last` link.
     """
 
     links: Association
@@ -101,11 +102,15 @@ class Relinking(NamedTuple):
     members: tuple[int, ...] = ()
     unbidden: int = 0
     remade: bool = False
+    full: bool = False
+    last: bool = False
 
     @property
     def changes(self) -> list[bool]:
         """Whether each event is a change of its own. An autosegment comes and goes with its links."""
         free = {"unlink": self.unbidden, "link": sum(kind == "insert" for kind, _ in self.events)}
+        if self.full and any(kind == "link" for kind, _ in self.events) and not free["link"]:
+            free |= {"unlink": 1, "delete": self.last}
         own = []
         for kind, _ in self.events:
             free[kind] = free.get(kind, 0) - 1
@@ -236,6 +241,7 @@ class TapeAutomaton:
                     return
                 events.append(("unlink", value))
         deleted = sum(place is None for place, _ in reading.olds)
+        room = max(map(len, kind.options)) == 1, not kind.links.continuing
         for continuing in (False, True) if spans else (False,):
             span, ended = (spans[-1], spans[:-1]) if continuing else (None, spans)
             after = self._after(at, kind, reading, placing, span)
@@ -246,7 +252,7 @@ class TapeAutomaton:
             happened = *events, *_unanchored(kind, reading, kept, *members)
             sizes = tuple(own.members for own in spans[bool(at.span) :])
             yield (
-                Relinking(Association(values, bool(at.span), continuing), happened, sizes, deleted, kind.remade),
+                Relinking(Association(values, bool(at.span), continuing), happened, sizes, deleted, kind.remade, *room),
                 after,
             )
 
