@@ -12,8 +12,15 @@ from typing import Any
 # Type checkers read __init__.pyi, which has the same names.
 _MODULES = {
     "analysis.check": "Report",
+    "analysis.dominance": "Dominance",
+    "analysis.implications": "Implications",
+    "analysis.inference": "Estimates",
     "analysis.locus": "Loci",
-    "analysis.solve.solution": "Analysis Solution",
+    "analysis.prediction": "Prediction",
+    "analysis.richness": "Allowed",
+    "analysis.solve.analysis": "Analysis",
+    "analysis.solve.arguments": "Arguments",
+    "analysis.solve.solution": "Solution",
     "analysis.typology": "Contender Language Typology",
     "analysis.why_not": "WhyNot",
     "api.conversion": "convert",

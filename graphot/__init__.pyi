@@ -1,6 +1,12 @@
 from graphot.analysis.check import Report as Report
+from graphot.analysis.dominance import Dominance as Dominance
+from graphot.analysis.implications import Implications as Implications
+from graphot.analysis.inference import Estimates as Estimates
 from graphot.analysis.locus import Loci as Loci
-from graphot.analysis.solve.solution import Analysis as Analysis
+from graphot.analysis.prediction import Prediction as Prediction
+from graphot.analysis.richness import Allowed as Allowed
+from graphot.analysis.solve.analysis import Analysis as Analysis
+from graphot.analysis.solve.arguments import Arguments as Arguments
 from graphot.analysis.solve.solution import Solution as Solution
 from graphot.analysis.typology import Contender as Contender
 from graphot.analysis.typology import Language as Language

@@ -48,4 +48,5 @@ if __name__ == "__main__":
     write_runs(store.database, runs := planned(grammar.compiled, {"noise": [1, 2]}, **few), "half-done", True)
     complete_stored(store.database, runs[0], None, None, lambda done: None)
     cyclic = graphot.parse(LEVELS + RULES + "stratum Stem\n  rank Ident >> *d\nstratum Word\n  rank *d >> Ident\n")
+    store.save(grammar.fit(grid={"sd": [1, 10]}, leave_out=True, test=[("cat", "did")]), "grid")
     store.learn(cyclic.using([("bad", "bat")]), "stratal", **few)

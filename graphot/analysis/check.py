@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from graphot.analysis.inertness import unviolable, violated
+from graphot.analysis.partial_order import Unranked
 from graphot.compiled.building import compile_data
 from graphot.compiled.cache import cached_data
 from graphot.compiled.data import CompiledData, homes_in, shown_in
@@ -60,7 +61,7 @@ class Pressure(NamedTuple):
 class Report:
     """`unparsable` are data and inputs without a path, and `unmet` the expectations that fail.
 
-    `inert`, `pressing` and `unchanged` are warnings, and `notes` those given on reading the files.
+    `inert`, `pressing`, `unranked` and `unchanged` are warnings, and `notes` those given on reading the files.
     `candidates` is the count of the input with the largest lattice, or of the longest input where lattices are too
     large to keep. Of data with such lattices, so many inputs are `untried` against the insertion bound.
     `schedule` says how the grammar derives its forms, if it does. A step is then a lattice, and a candidate an arc.
@@ -83,6 +84,7 @@ class Report:
     notes: list[str]
     untried: int
     schedule: list[str] = field(default_factory=list)
+    unranked: list[Unranked] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -128,6 +130,9 @@ class Report:
             )
         if self.pressing[SHOWN:]:
             yield f"… and so do {len(self.pressing) - SHOWN:,} more"
+        yield from map(str, self.unranked[:SHOWN])
+        if self.unranked[SHOWN:]:
+            yield f"… and so do {len(self.unranked) - SHOWN:,} more"
         if self.untried:
             yield f"Too large to try against the insertion bound: {counted(self.untried, 'more input')}"
 

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from graphot.analysis.maxent import AnyLikelihood
+from graphot.analysis.scaling import ScaledLikelihood
 
 MEMORY = 15
 ROUND = 50
@@ -21,6 +22,8 @@ COSTLY_ARCS = 2_000_000
 MOST_SAMPLED = 200
 NUDGE = 1e-4
 LEAST_CURVATURE = 0.01
+
+Objective = AnyLikelihood | ScaledLikelihood
 
 
 class Prior(NamedTuple):
@@ -36,6 +39,19 @@ class Prior(NamedTuple):
         scores = (weights - self.means) / self.sds
         return float(scores @ scores / 2), scores / self.sds
 
+    def without(self, index: int) -> Prior:
+        """With one weight held at zero, and out of its fixed rankings."""
+        means, lows, highs = (
+            np.where(np.arange(len(own)) == index, 0.0, own) for own in (self.means, self.lows, self.highs)
+        )
+        return Prior(means, self.sds, lows, highs, self.fixed[(self.fixed != index).all(axis=1)])
+
+    def with_shifts(self, count: int, sd: float) -> Prior:
+        """With further parameters, which may have either sign."""
+        added = zip(self[:4], (0.0, sd, -np.inf, np.inf), strict=True)
+        means, sds, lows, highs = (np.append(own, np.full(count, value)) for own, value in added)
+        return Prior(means, sds, lows, highs, self.fixed)
+
 
 class Optimum(NamedTuple):
     """`loss` is the prior's penalty minus the log-likelihood."""
@@ -46,8 +62,12 @@ class Optimum(NamedTuple):
     converged: bool
 
 
+def is_costly(likelihood: Objective) -> bool:
+    return bool(likelihood.compiled.deferred) or len(likelihood.compiled.pack.arcs) > COSTLY_ARCS
+
+
 def optimum(
-    likelihood: AnyLikelihood,
+    likelihood: Objective,
     counts: np.ndarray,
     prior: Prior,
     start: np.ndarray,
@@ -59,9 +79,9 @@ def optimum(
     Where the data are costly and the weights few, a sample of the data gives a start and a curvature, from which a few
     passes over all of them are enough.
     """
-    compiled, used = likelihood.compiled, np.flatnonzero(counts)
-    size, costly = max(min(len(used) // 20, MOST_SAMPLED), 4 * len(start)), len(compiled.pack.arcs) > COSTLY_ARCS
-    if not (compiled.deferred or costly) or len(used) < 3 * size or not (prior.lows < prior.highs).any():
+    used = np.flatnonzero(counts)
+    size = max(min(len(used) // 20, MOST_SAMPLED), 4 * len(start))
+    if not is_costly(likelihood) or len(used) < 3 * size or not (prior.lows < prior.highs).any():
         return _by_rounds(likelihood, counts, prior, start, iterations, progress)
 
     def sampled(size: int) -> np.ndarray:
@@ -70,11 +90,11 @@ def optimum(
         return np.divide(counts, chances, out=np.zeros(len(counts)), where=taken)
 
     near = _by_rounds(likelihood, sampled(size), prior, start, iterations, lambda done: progress(done / 4))
-    curved = _hessian(likelihood, sampled(2 * size), near.weights) + np.diag(1 / prior.sds**2)
+    curved = hessian_of(likelihood, sampled(2 * size), near.weights) + np.diag(1 / prior.sds**2)
     return _by_curvature(likelihood, counts, prior, near.weights, curved, iterations, progress)
 
 
-def _hessian(likelihood: AnyLikelihood, counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def hessian_of(likelihood: Objective, counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Of minus the log-likelihood, from differences of its gradient."""
     rise = likelihood(weights, counts)[1]
     rows = np.array([rise - likelihood(weights + step, counts)[1] for step in NUDGE * np.eye(len(weights))]) / NUDGE
@@ -82,7 +102,7 @@ def _hessian(likelihood: AnyLikelihood, counts: np.ndarray, weights: np.ndarray)
 
 
 def _by_curvature(
-    likelihood: AnyLikelihood,
+    likelihood: Objective,
     counts: np.ndarray,
     prior: Prior,
     start: np.ndarray,
@@ -122,7 +142,7 @@ def _by_curvature(
 
 
 def _by_rounds(
-    likelihood: AnyLikelihood,
+    likelihood: Objective,
     counts: np.ndarray,
     prior: Prior,
     start: np.ndarray,
@@ -162,7 +182,7 @@ def _by_rounds(
 
 
 def _ended(
-    likelihood: AnyLikelihood, counts: np.ndarray, prior: Prior, weights: np.ndarray, done: int, converged: bool
+    likelihood: Objective, counts: np.ndarray, prior: Prior, weights: np.ndarray, done: int, converged: bool
 ) -> Optimum:
     for high, low in prior.fixed:
         weights[low] = max(min(weights[low], weights[high]), prior.lows[low])

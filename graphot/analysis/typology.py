@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from graphot.analysis.implications import Implications
+from graphot.analysis.solve.analysis import path_lines, ranking_line
 from graphot.analysis.solve.profiles import TooManyError, contending
-from graphot.analysis.solve.solution import path_lines, ranking_line
 from graphot.analysis.solve.space import Space
 from graphot.analysis.solve.spaces import space_of
 from graphot.compiled.data import homes_in
@@ -24,6 +25,7 @@ from graphot.engine.ranking import Ranking
 from graphot.engine.winners import Winners, span
 from graphot.graph.form_sets import FormSets
 from graphot.graph.paths import Path, read_paths
+from graphot.graph.tabular import frame
 from graphot.model import limits
 from graphot.model.data import Request
 from graphot.model.errors import DataError, LimitError
@@ -31,6 +33,9 @@ from graphot.model.settings import Settings
 from graphot.model.spec import Spec
 from graphot.model.symbols import Symbol
 from graphot.model.text import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_CONTENDERS = 2_000
 MOST_ANALYSES = 50_000
@@ -68,12 +73,15 @@ class Contender:
 
 @dataclass(repr=False)
 class Language:
-    """The `winners` of each input under one grammar, and the number of `analyses` that have the same outputs."""
+    """The `winners` of each input under one grammar, and the number of `analyses` that have the same outputs.
+
+    That grammar is any one of the `space` that meets the `conditions`.
+    """
 
     winners: dict[str, Contender]
     analyses: int
-    _space: Space = field(compare=False)
-    _conditions: Callable[[], np.ndarray] = field(compare=False)
+    space: Space = field(compare=False)
+    conditions: Callable[[], np.ndarray] = field(compare=False)
 
     @property
     def outputs(self) -> dict[str, str]:
@@ -88,7 +96,7 @@ class Language:
     @cached_property
     def ranking(self) -> Ranking:
         """Values that yield the language, for `Grammar.evaluate`."""
-        return self._space.plainest(self._conditions())
+        return self.space.plainest(self.conditions())
 
     @property
     def strata(self) -> list[list[str]]:
@@ -98,7 +106,7 @@ class Language:
     @property
     def weights(self) -> dict[str, float] | None:
         """Whole numbers that yield the language; None under OT."""
-        return self._space.named_weights(self.ranking)
+        return self.space.named_weights(self.ranking)
 
     def __repr__(self) -> str:
         return "\n".join([*map(repr, self.winners.values()), ranking_line(self.strata, self.weights)])
@@ -122,6 +130,22 @@ class Typology(Sequence[Language]):
     def summary(self) -> str:
         """The number of languages, in words."""
         return counted(len(self), "language") + ("" if self.complete else ", and there may be more")
+
+    def implications(self) -> Implications:
+        """The T-order. A language has each of its tied outputs.
+
+        >>> len(graphot.load("devoicing").typology(["bid", "did"]).implications())
+        6
+        """
+        if not self.complete or any(own.more for language in self.languages for own in language.winners.values()):
+            raise LimitError("Implications need every language and all its outputs, and this typology has only some.")
+        winners = (language.winners.items() for language in self.languages)
+        return Implications.of([[(text, form) for text, own in each for form in own.outputs] for each in winners])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each language, and a column for each input."""
+        return frame(self.inputs, [list(language.outputs.values()) for language in self.languages])
 
     def __repr__(self) -> str:
         rows = ["  ".join(language.outputs.values()) for language in self.languages[:20]]

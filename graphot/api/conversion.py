@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from graphot.api.grammar import File, Grammar
+from graphot.api.grammar import File, Grammar, load
 from graphot.api.keywords import refusing_unknown
 from graphot.compiled import listing
 from graphot.compiled.listing import Conversion
@@ -27,6 +27,7 @@ def convert(
     sheet: str | None = None,
     pool: bool = False,
     rewards: bool = False,
+    apriori: File | None = None,
 ) -> Conversion:
     """Write a grammar, or a file of data, in the `format` that is named or that the target's extension shows.
 
@@ -36,6 +37,8 @@ def convert(
     >>> graphot.convert("bon", "bon.OTGrammar").counts
     {'candidates': 384, 'constraints': 19}
     """
+    if apriori is not None and not isinstance(source, Grammar):
+        source = load(source, sheet=sheet, pool=pool, rewards=rewards, apriori=apriori)
     known = source.compiled if isinstance(source, Grammar) else os.fspath(source)
     reading, changes = Reading(sheet, pool, rewards), {"rank": rank, "strata": strata, "decision": decision}
     return listing.convert(known, os.fspath(target), format, inputs, limit, reading, ranking, **changes)

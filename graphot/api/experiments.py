@@ -9,8 +9,8 @@ from graphot.api.grammar import Grammar
 from graphot.api.keywords import Changes
 from graphot.api.run import Run
 from graphot.compiled.sources import Data
+from graphot.graph.tabular import frame
 from graphot.learning.population import Progress
-from graphot.learning.tables import frame
 from graphot.simulation.generations import Generation, Usage, generations_of, usages_of
 from graphot.simulation.grids import SettingsGrid, comparison, planned
 

@@ -23,6 +23,7 @@ from graphot.graph.evaluation import Evaluation
 from graphot.graph.survey import Surveys
 from graphot.graph.tableau import Tableau
 from graphot.learning.preparation import prepare
+from graphot.learning.run import RunRecord
 from graphot.model import limits
 from graphot.model.data import Datum, Lexicon
 from graphot.model.files import Files, Reading
@@ -34,7 +35,10 @@ if TYPE_CHECKING:
     import pynini
 
     from graphot.analysis.check import Report
+    from graphot.analysis.dominance import Dominance
     from graphot.analysis.fit import Priors
+    from graphot.analysis.prediction import Prediction
+    from graphot.analysis.richness import Allowed
     from graphot.analysis.solve.solution import Solution
     from graphot.analysis.typology import Contender, Typology
     from graphot.draw.figure import Figure
@@ -53,16 +57,18 @@ def load(
     sheet: str | None = None,
     pool: bool = False,
     rewards: bool = False,
+    apriori: File | None = None,
 ) -> Grammar:
     """The grammar in a rule file or another program's file, or the bundled grammar of that name.
 
     `data`, `lexicon` and `induce_from` are as for `Grammar.using`. For tables, `sheet` names the sheet of a workbook,
     `pool` joins the tableaus that have one input, and `rewards` takes marks that are all negative as they are written.
+    `apriori` is OTSoft's table of a priori rankings.
 
     >>> graphot.load("devoicing")
     <Grammar devoicing: UF => SF; 1 data>
     """
-    return Grammar(load_grammar(name, Reading(sheet, pool, rewards)).using(data, lexicon, induce_from))
+    return Grammar(load_grammar(name, Reading(sheet, pool, rewards), apriori).using(data, lexicon, induce_from))
 
 
 def parse(text: str, name: str = "grammar") -> Grammar:
@@ -84,13 +90,6 @@ def parse(text: str, name: str = "grammar") -> Grammar:
     of 4 candidates
     """
     return Grammar(CompiledGrammar.read(f"<{name}>", Files({f"<{name}>": text.encode()}), name))
-
-
-def _solver(speaker: Speaker) -> Callable[..., Solution]:
-    from graphot.analysis.solve.derivations import solve_derivations
-    from graphot.analysis.solve.solution import solve
-
-    return solve_derivations if speaker.grammar.written.schedule else solve
 
 
 @methods_refusing_unknown
@@ -203,12 +202,15 @@ class Grammar:
         True
         """
         from graphot.analysis.check import check
+        from graphot.analysis.partial_order import unranked_in
         from graphot.analysis.serial_check import check_derivations
 
         speaker = Speaker(self.compiled, rank=rank, strata=strata, decision=decision, direction=direction)
         if speaker.grammar.written.schedule:
-            return check_derivations(speaker, self.compiled.files.notes)
-        return check(speaker.grammar.spec, speaker.settings, self.compiled.files.notes)
+            report = check_derivations(speaker, self.compiled.files.notes)
+        else:
+            report = check(speaker.grammar.spec, speaker.settings, self.compiled.files.notes)
+        return dataclasses.replace(report, unranked=list(unranked_in(speaker)))
 
     def gen(
         self,
@@ -495,6 +497,7 @@ class Grammar:
         *,
         limit: int | None = None,
         commonest: bool = False,
+        bias: str | None = None,
         seconds: float = limits.SOLVER_SECONDS,
         strata: str | None = None,
         decision: str | None = None,
@@ -504,12 +507,15 @@ class Grammar:
 
         With `decision="positive-hg"` it finds weights, and with `"hg"` they may be negative. With `commonest`, each
         input keeps only its commonest output. The search gives up after so many `seconds` of processor time.
+        The `bias` "biased" or "low-faithfulness" asks for a restrictive ranking. Without data, it takes `expect` lines.
 
         >>> len(graphot.load("bon").solve(all=True))
         6
         """
-        speaker = Speaker(self.compiled, strata=strata, decision=decision, direction=direction)
-        return _solver(speaker)(speaker, self.data, all, limit, commonest, seconds)
+        from graphot.analysis.solve.solving import SolveOptions, solve, with_data_to_solve
+
+        options, grammar = SolveOptions(all, limit, commonest, seconds, bias), with_data_to_solve(self.compiled, bias)
+        return solve(Speaker(grammar, strata=strata, decision=decision, direction=direction), grammar.data, options)
 
     def solve_each(
         self,
@@ -519,6 +525,7 @@ class Grammar:
         all: bool = False,
         limit: int | None = None,
         commonest: bool = False,
+        bias: str | None = None,
         seconds: float = limits.SOLVER_SECONDS,
         strata: str | None = None,
         decision: str | None = None,
@@ -530,11 +537,15 @@ class Grammar:
         >>> {name: bool(found) for name, found in graphot.load("devoicing").solve_each(sets).items()}
         {'devoicing': True, 'both': False}
         """
+        from graphot.analysis.solve.solving import SolveOptions, solve, with_data_to_solve
+
+        options = SolveOptions(all, limit, commonest, seconds, bias)
         sets = data_sets(self.compiled.written, self.compiled.files.reading, data, by)
+        sets = {name: with_data_to_solve(self.compiled.changed(data=own), bias).data for name, own in sets.items()}
         speaker = Speaker(
             self.compiled.using(chain(*sets.values())), strata=strata, decision=decision, direction=direction
         )
-        return {name: _solver(speaker)(speaker, own, all, limit, commonest, seconds) for name, own in sets.items()}
+        return {name: solve(speaker, own, options) for name, own in sets.items()}
 
     def typology(
         self,
@@ -594,6 +605,11 @@ class Grammar:
         folds: int = 0,
         restarts: int | None = None,
         iterations: int = 1_000,
+        errors: bool | None = None,
+        leave_out: bool = False,
+        scale: str | Iterable[str] = (),
+        grid: Mapping[str, Iterable[float]] | None = None,
+        test: Data | None = None,
         jobs: int | None = None,
         progress: Progress = lambda share: None,
         strata: str | None = None,
@@ -604,17 +620,85 @@ class Grammar:
 
         `priors` gives some constraints their own mean and standard deviation (or variance, with `variances`).
         `folds` asks for cross-validation, and `restarts` for further tries from random weights; by default a small
-        problem with hidden structure gets a few.
+        problem with hidden structure gets a few. A small fit has standard `errors` unasked. `leave_out` tests each
+        constraint by a fit without it. A `scale` is like "faithfulness by style". Of a `grid` of values for `sd` and
+        `mean`, cross-validation picks the best. The weights are tried on any `test` data.
 
         >>> fit = graphot.load("devoicing", data=[("bid", "bit", 30), ("bid", "bid", 10)]).fit()
         >>> [round(probability, 2) for probability in fit.probabilities]
         [0.74, 0.25]
         """
-        from graphot.analysis.fit import FitOptions, fit
+        from graphot.analysis.fit import FitOptions, best_of_grid, fit, tested
 
         settings = self.settings.changed(strata=strata, direction=direction, seed=seed)
-        options = FitOptions(sd, mean, negative, folds, restarts, iterations)
-        return Fit(fit(self.compiled, options, priors, variances, jobs, progress, settings), self._wrap)
+        scales = [scale] if isinstance(scale, str) else list(scale)
+        options = FitOptions(sd, mean, negative, folds, restarts, iterations, errors, leave_out, scales)
+
+        def fitted(own: FitOptions) -> RunRecord:
+            return fit(self.compiled, own, priors, variances, jobs, progress, settings)
+
+        run = best_of_grid(fitted, options, grid, self.data) if grid else fitted(options)
+        return Fit(run if test is None else tested(run, test), self._wrap)
+
+    def predict(
+        self,
+        data: Data | None = None,
+        *,
+        inputs: Iterable[str] | None = None,
+        temperature: float = 1.0,
+        draws: int | None = None,
+        partial_order: bool = False,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+        noise: float | None = None,
+        seed: int | None = None,
+    ) -> Prediction:
+        """The probabilities of some `data`, by default its own, and of the likeliest outputs of some `inputs`.
+
+        They are exact without noise, and otherwise come from so many `draws` for each input. A `temperature` divides
+        MaxEnt's weights. With `partial_order`, they are shares of the total orders that the file's rankings allow.
+
+        >>> grammar = graphot.load("devoicing", data=[("bid", "bit", 30), ("bid", "bid", 10)])
+        >>> [round(row.probability, 2) for row in grammar.predict([("did", "dit")], ranking=grammar.fit().weights)]
+        [0.74]
+        """
+        from graphot.analysis.prediction import asked, predict
+
+        speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise, seed=seed)
+        return predict(*asked(speaker, data, inputs), temperature, draws, partial_order)
+
+    def dominance(
+        self, *, ranking: Given = None, rank: str | None = None, strata: str | None = None, noise: float | None = None
+    ) -> Dominance:
+        """For each pair of constraints, the probability that noise leaves them in the order of their values.
+
+        >>> round(graphot.load("devoicing").dominance(noise=10)[0].probability, 2)
+        0.76
+        """
+        from graphot.analysis.dominance import dominance
+
+        return dominance(Speaker(self.compiled, ranking, rank=rank, strata=strata, noise=noise))
+
+    def allows(
+        self,
+        forms: str | Iterable[str] | None = None,
+        *,
+        length: int | None = None,
+        ranking: Given = None,
+        rank: str | None = None,
+        strata: str | None = None,
+        decision: str | None = None,
+    ) -> Allowed:
+        """Whether any input gives each of some `forms`; or else all the forms up to a `length` that some input gives.
+
+        >>> [row.allowed for row in graphot.load("devoicing").allows(["bit", "bid"])]
+        [True, None]
+        """
+        from graphot.analysis.richness import allowed
+
+        return allowed(Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision), forms, length)
 
     def learn(
         self,
@@ -631,6 +715,8 @@ class Grammar:
         plasticity: float | None = None,
         decay: float | None = None,
         epochs: int | None = None,
+        schedule: File | None = None,
+        gap: float | None = None,
         start: float | str | None = None,
         rank: str | None = None,
         strata: str | None = None,

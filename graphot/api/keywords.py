@@ -22,6 +22,8 @@ class Changes(TypedDict, total=False):
     plasticity: float
     decay: float
     epochs: int
+    schedule: str
+    gap: float
     start: float | str
     rank: str
     strata: str

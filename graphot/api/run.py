@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from graphot.analysis.locus import Loci, loci_of
 from graphot.api.keywords import methods_refusing_unknown
 from graphot.compiled.grammar import CompiledGrammar
-from graphot.compiled.sources import Weights
+from graphot.compiled.sources import Data, Weights
+from graphot.compiled.speaker import Speaker
 from graphot.engine.ranking import Ranking
+from graphot.graph.grid import block, paragraph
+from graphot.graph.tabular import frame
 from graphot.learning import tables
 from graphot.learning.results import Learner
 from graphot.learning.run import RunRecord
@@ -22,6 +26,9 @@ from graphot.simulation.categorization import categorization_of, continuum_of
 if TYPE_CHECKING:
     import pandas as pd
 
+    from graphot.analysis.inference import Estimates
+    from graphot.analysis.prediction import Prediction
+    from graphot.analysis.richness import Generosity
     from graphot.draw.figure import Figure
 
 G = TypeVar("G")
@@ -129,6 +136,31 @@ class Run(Generic[G]):
         """
         return self.record.ranking(learner)
 
+    def predict(
+        self,
+        data: Data | None = None,
+        *,
+        inputs: Iterable[str] | None = None,
+        learner: int = 1,
+        temperature: float = 1.0,
+        draws: int | None = None,
+    ) -> Prediction:
+        """`Grammar.predict`, under a learner's ranking.
+
+        >>> graphot.load("devoicing").fit().predict(inputs=["did"])[0].output
+        'dit'
+        """
+        from graphot.analysis.prediction import asked, predict
+
+        return predict(*asked(Speaker(self.record.grammar, self.ranking(learner)), data, inputs), temperature, draws)
+
+    @cached_property
+    def generosity(self) -> Generosity | None:
+        """After learning from forms alone, how many other short forms the first learner allows."""
+        from graphot.analysis.richness import generosity
+
+        return generosity(self.record)
+
     def analyses(self, form: str | None = None, learner: int | None = None) -> list[Pair]:
         """Each datum with the paths that learners give it, the commonest first. `form` picks the data that have it.
 
@@ -144,7 +176,7 @@ class Run(Generic[G]):
         >>> list(graphot.load("bon").learn().distributions(draws=100).columns)
         ['input', 'output', 'observed', 'learned', 'held_out']
         """
-        return tables.frame(tables.Output._fields, tables.outputs(self.record, learner, draws))
+        return frame(tables.Output._fields, tables.outputs(self.record, learner, draws))
 
     def categorization(
         self,
@@ -224,6 +256,8 @@ class Run(Generic[G]):
 
     def __repr__(self) -> str:
         figures = f"; mean error {self.mean_error:.1%}, {self.success_rate:.0%} succeed" if self.learners else ""
+        if more := self.generosity:
+            figures += f"; the first allows {more.others:,} unheard forms of up to {counted(more.length, 'segment')}"
         return f"<Run of {self.record.grammar.name}: {counted(len(self.learners), 'learner')}{figures}>"
 
 
@@ -256,6 +290,21 @@ class Fit(Run[G]):
     def probabilities(self) -> list[float]:
         """The probability of each of the grammar's data, given its input."""
         return self.details["probabilities"]
+
+    @property
+    def estimates(self) -> Estimates:
+        """Each weight with its standard error, its interval and any test of leaving it out."""
+        from graphot.analysis.inference import estimates_of
+
+        return estimates_of(self.record)
+
+    @property
+    def grid(self) -> pd.DataFrame:
+        """The held-out figures of each prior that was tried."""
+        return frame(("mean", "sd", "log_likelihood", "error"), self.details.get("grid", []))
+
+    def _repr_html_(self) -> str:
+        return block(paragraph(repr(self).strip("<>")), self.estimates._repr_html_())
 
     def __repr__(self) -> str:
         return f"<Fit of {self.record.grammar.name}: log-likelihood {self.log_likelihood:.6g}, error {self.error:.1%}>"

@@ -6,7 +6,18 @@ import logging
 import os
 import sys
 
-from graphot.cli import authoring, change, convert, exact, grammars, learning, pictures, replicate, runs  # noqa: F401
+from graphot.cli import (  # noqa: F401
+    authoring,
+    change,
+    convert,
+    exact,
+    grammars,
+    learning,
+    pictures,
+    replicate,
+    runs,
+    weights,
+)
 from graphot.cli.app import app
 from graphot.cli.output import FlagFormatter, with_flags
 from graphot.model.errors import GraphotError

@@ -20,7 +20,11 @@ def check(grammar: Any, settings: dict[str, Any], json: Json = False) -> None:
     if json:
         problems = {key: list(map(_problem, getattr(report, key))) for key in ("unparsable", "unmet")}
         pressing = [pressure._asdict() for pressure in report.pressing]
-        print_json(vars(report) | problems | {"pressing": pressing, "passed": report.passed})
+        print_json(
+            vars(report)
+            | problems
+            | {"pressing": pressing, "unranked": [own._asdict() for own in report.unranked], "passed": report.passed}
+        )
     else:
         print(*report.summary(), sep="\n", flush=True)
     if not report.passed:

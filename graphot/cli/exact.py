@@ -1,19 +1,27 @@
-"""Commands that give exact answers: solve, typology and fit."""
+"""Commands that give exact answers: solve, typology and allows."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 import typer
 
 from graphot.cli.app import app
-from graphot.cli.options import DEFAULT_DB, Database, DataFile, Jobs, Json, open_store, with_grammar, with_settings
-from graphot.cli.output import path_json, print_json, print_table, progress_bar, with_flags
+from graphot.cli.options import (
+    Csv,
+    DataFile,
+    Json,
+    Question,
+    with_grammar,
+    with_ranking,
+    with_settings,
+)
+from graphot.cli.output import path_json, print_json, print_table, with_flags
+from graphot.cli.reports import print_tabular
 from graphot.model import limits
 from graphot.model.errors import SettingsError
 from graphot.model.text import counted
 
-SHOWN_WEIGHTS = 50
 WIDEST_TABLE = 8
 
 
@@ -39,6 +47,13 @@ def solve(
     every: Annotated[bool, typer.Option("--all", help="List every analysis, with its necessary rankings.")] = False,
     limit: Limit = None,
     commonest: Annotated[bool, typer.Option("--commonest", help="Keep only each input's commonest output.")] = False,
+    bias: Annotated[
+        str | None,
+        typer.Option(metavar="biased|low-faithfulness", help="Keep faithfulness low, for a restrictive ranking."),
+    ] = None,
+    arguments: Annotated[
+        bool, typer.Option("--arguments", help="Show what the data prove about the ranking, and how.")
+    ] = False,
     by: Annotated[
         str | None, typer.Option("--by", metavar="COLUMN", help="Solve apart for each value in this column of --data.")
     ] = None,
@@ -51,7 +66,7 @@ def solve(
     json: Json = False,
 ) -> None:
     """Find a ranking or weights that fit the data, or data that conflict."""
-    options = {"all": every, "limit": limit, "commonest": commonest, "seconds": seconds, **settings}
+    options = {"all": every, "limit": limit, "commonest": commonest, "bias": bias, "seconds": seconds, **settings}
     if by is not None and data is None:
         raise SettingsError("--by names a column of a data file. Name the file with --data.")
     solutions = {"": grammar.solve(**options)} if by is None else grammar.solve_each(data, by, **options)
@@ -59,14 +74,16 @@ def solve(
     if hasse is not None:
         _draw(solutions, hasse)
     if json:
-        sets = {name: _solution_json(found, listing or hasse is not None) for name, found in solutions.items()}
+        sets = {
+            name: _solution_json(found, listing or hasse is not None, arguments) for name, found in solutions.items()
+        }
         analyses = [{"set": name} | analysis for name, found in sets.items() for analysis in found["analyses"]]
         summary = {name: found | {"analyses": len(found["analyses"])} for name, found in sets.items()}
         print_json(sets[""] if by is None else {"analyses": analyses, "sets": summary})
     elif by is None:
-        _print_solution(solutions[""], listing)
+        _print_solution(solutions[""], listing, arguments)
     else:
-        _print_sets(solutions, by, listing)
+        _print_sets(solutions, by, listing, arguments)
 
 
 def _draw(solutions: dict[str, Any], file: str) -> None:
@@ -83,47 +100,77 @@ def _draw(solutions: dict[str, Any], file: str) -> None:
         print(f"There is no analysis to draw, so {file} is not written.", file=sys.stderr)
 
 
-def _solution_json(solution: Any, necessary: bool) -> dict[str, Any]:
+def _solution_json(solution: Any, necessary: bool, arguments: bool) -> dict[str, Any]:
     analyses = [
         _grammar_json(analysis)
         | {"paths": [path_json(path, ties=ties) for path, ties in zip(analysis.paths, analysis.ties, strict=True)]}
         | ({"necessary": analysis.necessary} if necessary else {})
+        | (_arguments_json(analysis.arguments) if arguments else {})
         for analysis in solution
     ]
     conflict = [{"input": datum.input, "output": datum.output} for datum in solution.conflict]
     return {"analyses": analyses, "complete": solution.complete, "conflict": conflict, "variable": solution.variable}
 
 
-def _print_solution(solution: Any, listing: bool) -> None:
-    from graphot.analysis.solve.solution import path_lines
+def _arguments_json(arguments: Any) -> dict[str, Any]:
+    def proof(own: Any) -> dict[str, Any]:
+        return own._asdict() | {
+            "winner": own.winner and path_json(own.winner),
+            "loser": own.loser and path_json(own.loser),
+        }
+
+    return {
+        "arguments": [own._asdict() | {"proof": list(map(proof, own.proof))} for own in arguments],
+        "unnecessary": arguments.unnecessary,
+    }
+
+
+def _argument_lines(arguments: Any) -> Iterator[str]:
+    for argument in arguments:
+        yield str(argument)
+        for winner, loser, for_winner, for_loser in argument.proof:
+            preferences = f"{', '.join(for_winner)} against {', '.join(for_loser)}"
+            yield f"    {winner}  beats  {loser}  ({preferences})" if winner else f"    fixed  ({preferences})"
+    yield from arguments._remarks()
+
+
+def _print_solution(solution: Any, listing: bool, arguments: bool) -> None:
+    from graphot.analysis.solve.analysis import path_lines, ranking_line
     from graphot.draw.hasse import hasse_lines
 
     if not solution:
         print(with_flags(solution.why_none()))
         return
     for number, analysis in enumerate(solution, 1):
-        _print_block(f"Analysis {number}" if listing else "Paths", path_lines(analysis.paths, analysis.ties))
+        proofs = list(_argument_lines(analysis.arguments)) if arguments else []
+        if listing:
+            print(f"Analysis {number}")
         if (weights := analysis.weights) is None:
             _print_block("Strata", (f"{n}. {', '.join(names)}" for n, names in enumerate(analysis.strata, 1)))
+            _print_block("For --rank", [ranking_line(analysis.strata, None)])
         else:
             _print_block("Weights", (f"{weights[names[0]]:3.0f}  {', '.join(names)}" for names in analysis.strata))
         if listing:
             _print_block("Necessary", hasse_lines(analysis.necessary) or ["No constraint must be above another."])
+        if proofs:
+            _print_block("Arguments", proofs)
+        _print_block("Paths", path_lines(analysis.paths, analysis.ties))
+        if listing:
             print()
     if listing:
         count = counted(len(solution), "analysis", "analyses")
         print(f"{count} in all." if solution.complete else f"{count}, and there are more.")
 
 
-def _print_sets(solutions: dict[str, Any], column: str, listing: bool) -> None:
-    from graphot.analysis.solve.solution import ranking_line
+def _print_sets(solutions: dict[str, Any], column: str, listing: bool, arguments: bool) -> None:
+    from graphot.analysis.solve.analysis import ranking_line
 
     for name, solution in solutions.items():
-        if solution and not listing:
+        if solution and not listing and not arguments:
             print(f"{column} {name}: {ranking_line(solution[0].strata, solution[0].weights)}")
         else:
             print(f"{column} {name}:")
-            _print_solution(solution, listing)
+            _print_solution(solution, listing, arguments)
     print(f"{sum(map(bool, solutions.values())):,} of {len(solutions):,} data sets have an analysis.")
 
 
@@ -143,6 +190,12 @@ def typology(
     ties: Annotated[
         str, typer.Option(metavar="together|apart", help="Tied outputs make one language, or one each.")
     ] = "together",
+    implications: Annotated[
+        bool, typer.Option("--implications", help="List the T-order, in place of languages.")
+    ] = False,
+    picture: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Draw the T-order: .svg, .pdf, .png, .dot.")
+    ] = None,
     limit: Limit = None,
     json: Json = False,
 ) -> None:
@@ -157,7 +210,9 @@ def typology(
         _show_contenders(found, json)
         return
     languages = grammar.typology(inputs or None, hidden=hidden, ties=ties, limit=limit, **settings)
-    if json:
+    if implications or picture is not None:
+        _show_implications(languages.implications(), picture, json)
+    elif json:
         listed = [
             {"outputs": language.outputs, "analyses": language.analyses}
             | _grammar_json(language)
@@ -167,6 +222,13 @@ def typology(
         print_json({"inputs": languages.inputs, "languages": listed, "complete": languages.complete})
     else:
         _print_languages(languages, hidden, grammar.compiled.levels)
+
+
+def _show_implications(found: Any, picture: str | None, json: bool) -> None:
+    if picture is not None:
+        found.draw().save(picture)
+    pairs = [{"if": row[:2], "then": row[2:]} for row in found]
+    print_json({"implications": pairs, "universal": found.universal}) if json else print(found)
 
 
 def _show_contenders(found: dict[str, Any], json: bool) -> None:
@@ -184,7 +246,7 @@ def _show_contenders(found: dict[str, Any], json: bool) -> None:
 
 
 def _print_languages(languages: Any, hidden: bool, levels: Any) -> None:
-    from graphot.analysis.solve.solution import ranking_line
+    from graphot.analysis.solve.analysis import ranking_line
 
     if hidden or len(languages.inputs) > WIDEST_TABLE:
         for number, language in enumerate(languages, 1):
@@ -201,58 +263,16 @@ def _print_languages(languages: Any, hidden: bool, levels: Any) -> None:
 
 
 @app.command()
-@with_grammar
-@with_settings("strata", "direction", "seed")
-def fit(
-    grammar: Any,
-    settings: dict[str, Any],
-    sd: Annotated[
-        float, typer.Option("--sd", metavar="N", help="The prior's standard deviation; inf for none.")
-    ] = 10.0,
-    mean: Annotated[float, typer.Option("--mean", metavar="N", help="The prior's mean.")] = 0.0,
-    priors: Annotated[
-        str | None, typer.Option("--priors", metavar="FILE", help="A table of constraint, mean, standard deviation.")
+@with_ranking("rank", "strata", "decision")
+def allows(
+    asked: Question,
+    forms: Annotated[
+        list[str] | None, typer.Argument(metavar="[FORM]...", help="Overt forms.", show_default=False)
     ] = None,
-    variances: Annotated[bool, typer.Option("--variances", help="That table's spreads are variances.")] = False,
-    negative: Annotated[bool, typer.Option("--negative", help="Allow weights below zero.")] = False,
-    folds: Annotated[int, typer.Option("--folds", metavar="N", help="Cross-validate with this many folds.")] = 0,
-    restarts: Annotated[
-        int | None,
-        typer.Option(
-            "--restarts",
-            metavar="N",
-            help="Further tries, from random weights; by default 4 where that is cheap.",
-            show_default=False,
-        ),
-    ] = None,
-    iterations: Annotated[int, typer.Option("--iterations", metavar="N", help="The most for each try.")] = 1_000,
-    jobs: Jobs = None,
-    db: Database = DEFAULT_DB,
+    length: Annotated[int | None, typer.Option(metavar="N", help="List all forms of up to so many segments.")] = None,
     json: Json = False,
+    csv: Csv = False,
 ) -> None:
-    """Fit MaxEnt weights to the data, and store them as a run."""
-
-    # A database that cannot be opened is found out before the work is done.
-    store = open_store(db, create=True)
-    prior = {"sd": sd, "mean": mean, "priors": priors, "variances": variances, "negative": negative}
-    with progress_bar("Fitting", 1) as tell:
-        run = grammar.fit(
-            **prior, folds=folds, restarts=restarts, iterations=iterations, jobs=jobs, progress=tell, **settings
-        )
-    number = store.save(run)
-    if json:
-        print_json({"run": number, "weights": run.weights, **run.details})
-        return
-    weights, details = sorted(run.weights.items(), key=lambda item: -abs(item[1])), run.details
-    print_table(["constraint", "weight"], [(name, f"{weight:8.4f}") for name, weight in weights[:SHOWN_WEIGHTS]])
-    if len(weights) > SHOWN_WEIGHTS:
-        print(f"… and {len(weights) - SHOWN_WEIGHTS:,} smaller ones, which --json lists.")
-    print(f"\nLog-likelihood {run.log_likelihood:.4f}, AIC {details['aic']:.2f}, BIC {details['bic']:.2f}.")
-    print(f"Error {run.error:.2%}, on {details['tokens']:,g} tokens.")
-    if details["distance"] != run.error:
-        print(f"The data vary. The distance from their distribution is {details['distance']:.2%}.")
-    if held := details["cross_validation"]:
-        print(f"Held out, over {folds} folds: log-likelihood {held['log_likelihood']:.4f}, error {held['error']:.2%}.")
-        if "pathless" in held:
-            print(f"{held['pathless']:,} held-out data have no path. They count in the error, not in the likelihood.")
-    print(f"Stored as run {number} in {db}.")
+    """Say whether any input gives a form, or list the short forms that some input gives."""
+    found = asked.grammar.allows(forms, length=length, **asked.keywords)
+    print_tabular(found, json, csv, length=found.length, input_length=found.input_length)

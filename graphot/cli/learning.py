@@ -70,7 +70,7 @@ def learn(
     def plan() -> list[RunRecord]:
         parent = None if after is None else open_store(db).load(after).record
         loaded = load(str(grammar), data, lexicon, induce_from, **reading)
-        return planned(loaded.compiled, _axes(grid or []), test=test, after=parent, **settings)
+        return planned(loaded.compiled, axes_of(grid or []), test=test, after=parent, **settings)
 
     if not resume:
         runs = plan()
@@ -113,7 +113,7 @@ def train(store: Store, runs: Sequence[RunRecord], jobs: int | None, scheduler: 
         raise typer.Exit(130) from None
 
 
-def _axes(options: list[str]) -> dict[str, list[str]]:
+def axes_of(options: list[str]) -> dict[str, list[str]]:
     """An order may have commas of its own, so orders are parted by semicolons."""
     axes: dict[str, list[str]] = {}
     for option in options:

@@ -33,8 +33,10 @@ InduceFrom = Annotated[str | None, _option("--induce-from", "FILE", "More pairs,
 Sheet = Annotated[str | None, _option("--sheet", "NAME", "The sheet to read, of a workbook that has several.")]
 Pool = Annotated[bool, typer.Option("--pool", help="Join the listed tableaus that have one input.")]
 Rewards = Annotated[bool, typer.Option("--rewards", help="Take listed marks that are all negative as written.")]
+Apriori = Annotated[str | None, _option("--apriori", "FILE", "OTSoft's table of a priori rankings.")]
 Database = Annotated[str, typer.Option("--db", metavar="FILE", help="The results database.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 Jobs = Annotated[int | None, _option("--jobs", "N", "Cores to use; by default all.")]
 Scheduler = Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on the Dask cluster with this scheduler.")]
 To = Annotated[str | None, _option("--to", "FORM", "The form at the far end of the span: parse the pair.")]
@@ -102,10 +104,15 @@ def _load(grammar_name: str, **sources: Any) -> Grammar:
     return load(grammar_name, **sources)
 
 
-_READING = [parameter("sheet", Sheet), parameter("pool", Pool, False), parameter("rewards", Rewards, False)]
+_READING = [
+    parameter("sheet", Sheet),
+    parameter("pool", Pool, False),
+    parameter("rewards", Rewards, False),
+    parameter("apriori", Apriori),
+]
 
 with_reading = folding("reading", _READING, dict)
-"""Adds --sheet, --pool and --rewards. The command's `reading: dict[str, Any]` gets keywords for `load`."""
+"""Adds --sheet, --pool, --rewards and --apriori. The command's `reading: dict[str, Any]` gets keywords for `load`."""
 
 _GRAMMAR = [
     parameter("grammar_name", GrammarName, inspect.Parameter.empty),
@@ -152,6 +159,17 @@ def _question(via: list[str] | None, **given: Any) -> Question:
 
 _LEARNER = [parameter("run", RunName), parameter("learner", LearnerNumber), parameter("db", Database, DEFAULT_DB)]
 _SPAN = [parameter("to", To), parameter("start", From), parameter("until", Until), parameter("via", Via)]
+
+
+def _ranked(**given: Any) -> Question:
+    grammar, ranking = ranked_grammar(**{each.name: given.pop(each.name, None) for each in _GRAMMAR + _LEARNER})
+    return Question(grammar, given | {"ranking": ranking})
+
+
+def with_ranking(*settings: str, data: bool = True) -> Callable[[Any], Any]:
+    """Adds GRAMMAR, --run and some settings. Without `data`, the command has a use of its own for --data."""
+    source = [each for each in _GRAMMAR if data or each.name != "data"]
+    return folding("asked", source + _LEARNER + _settings(*settings), _ranked)
 
 
 def with_question(*more: str) -> Callable[[Any], Any]:

@@ -10,7 +10,8 @@ from typing import Any
 from graphot.model.text import aligned_rows
 
 _KEYWORD = re.compile(
-    "`(commonest|corpus|data|decision|iterations|limit|pool|resume|rewards|sd|seconds|sheet|strata|ties|until|variances)`"
+    "`(apriori|arguments|bias|commonest|corpus|data|decision|draws|folds|iterations|length|limit|noise|pool|resume|rewards"
+    "|scale|schedule|sd|seconds|sheet|strata|temperature|ties|until|variances)`"
 )
 
 
@@ -34,10 +35,9 @@ def path_json(path: Any, **more: Any) -> dict[str, Any]:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    body = [
-        ["" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row]
-        for row in rows
-    ]
+    from graphot.graph.tabular import cell_text
+
+    body = [list(map(cell_text, row)) for row in rows]
     print(*aligned_rows([columns, *body], ruled=True), sep="\n")
 
 

@@ -6,19 +6,18 @@ import typer
 
 from graphot.cli.app import app
 from graphot.cli.learning import Name, train
-from graphot.cli.options import DEFAULT_DB, Database, FormText, Jobs, Json, Scheduler, open_store
+from graphot.cli.options import DEFAULT_DB, Csv, Database, FormText, Jobs, Json, Scheduler, open_store
 from graphot.cli.output import path_json, print_json, print_table
 from graphot.cli.reports import heading, plain, print_comparison, print_rows, print_summary, summary
 
-Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 RunKey = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's number or name; by default the latest.")]
 RunKeys = Annotated[list[str], typer.Argument(metavar="RUN...", help="Runs or experiments.")]
 OneLearner = Annotated[int | None, typer.Option("--learner", metavar="N", help="Only this learner.")]
 
 _VIEWS = """SELECT name AS view, (SELECT group_concat(c.name, ', ') FROM pragma_table_info(v.name) c) AS columns
 FROM sqlite_master v WHERE type = 'view'"""
-_RUNS = """SELECT run, name, experiment, grammar, kind, status, finished_learners AS learners, mean_error, success_rate,
-created FROM runs ORDER BY run"""
+_RUNS = """SELECT run, name, experiment, grammar, kind, status, finished_learners AS learners, mean_error,
+CASE kind WHEN 'learn' THEN success_rate END AS success_rate, created FROM runs ORDER BY run"""
 
 runs_app = typer.Typer(rich_markup_mode=None)
 app.add_typer(runs_app, name="runs")

@@ -112,16 +112,25 @@ def require_data(spec: Spec) -> None:
 
 def tidied(spec: Spec, data: Iterable[Datum]) -> tuple[Datum, ...]:
     """Data in their canonical spelling, with the counts of a repeated datum added up."""
-    merged: dict[tuple[tuple[int, str], ...], Datum] = {}
-    for datum in data:
-        try:
-            forms = {level: spec.levels[level].canonical(form) for level, form in sorted(datum.forms.items())}
-        except GraphotError as error:
-            raise type(error)(error.message, datum.place) from None
-        known = merged.get(key := tuple(forms.items()))
-        merged[key] = replace(known, count=known.count + datum.count) if known else replace(datum, forms=forms)
-    kept = tuple(datum for datum in merged.values() if datum.count > 0)
+    rows: dict[tuple[tuple[int, str], ...], list[Datum]] = {}
+    for datum in (spelled(spec, datum) for datum in data):
+        rows.setdefault(tuple(datum.forms.items()), []).append(datum)
+    kept = tuple(datum for datum in map(_merged, rows.values()) if datum.count > 0)
     return _with_bases(spec, kept) if spec.levels[0].inventory.bases else kept
+
+
+def spelled(spec: Spec, datum: Datum) -> Datum:
+    try:
+        return replace(datum, forms={at: spec.levels[at].canonical(form) for at, form in sorted(datum.forms.items())})
+    except GraphotError as error:
+        raise type(error)(error.message, datum.place) from None
+
+
+def _merged(rows: list[Datum]) -> Datum:
+    if len(rows) == 1:
+        return rows[0]
+    parts = tuple(rows) if any(row.extra != rows[0].extra for row in rows) else ()
+    return replace(rows[0], count=sum(row.count for row in rows), parts=parts)
 
 
 def _with_bases(spec: Spec, data: tuple[Datum, ...]) -> tuple[Datum, ...]:

@@ -20,6 +20,7 @@ from graphot.compiled.trained import Given, as_trained, check_constraints
 from graphot.derivation.deriver import Deriver
 from graphot.engine.lattice import Lattice
 from graphot.engine.ranking import Ranking
+from graphot.formats.table import quoted
 from graphot.gen.compiler import MANY_REQUESTS, Compiler
 from graphot.gen.flat import FlatCompiler
 from graphot.gen.operators.listing import Transduce
@@ -255,6 +256,14 @@ class CompiledGrammar:
         return self.compiler(request).candidates(request)
 
 
-def load_grammar(name: str | os.PathLike[str], reading: Reading) -> CompiledGrammar:
+def load_grammar(
+    name: str | os.PathLike[str], reading: Reading, apriori: str | os.PathLike[str] | None = None
+) -> CompiledGrammar:
+    """A priori rankings come in through a rule file, which is stored with a run as any other is."""
     files = Files(reading=reading)
-    return CompiledGrammar.read(locate(os.fspath(name), files), files)
+    grammar = CompiledGrammar.read(locate(os.fspath(name), files), files)
+    if apriori is None:
+        return grammar
+    lines = f"extends {quoted(os.fspath(name))}\napriori from {quoted(os.fspath(apriori))}\n"
+    files.contents["<apriori>"] = lines.encode()
+    return CompiledGrammar.read("<apriori>", files, grammar.name).changed(expectations=grammar.written.expectations)

@@ -36,9 +36,12 @@ def check_orders(spec: Spec, rank: str | None, strata: str | None) -> None:
 def starting_values(spec: Spec, settings: Settings, homes: Mapping[str, Home]) -> dict[str, float]:
     """Each source overrides those before it: the start, the file's order, its values, and the setting `rank`."""
     values = dict.fromkeys(homes, settings.start)
-    heights = _heights(spec, spec.ranks + spec.fixed, homes)
+    heights = _heights(spec, spec.ranks + spec.fixed, homes) if spec.ranks or not settings.gap else {}
     values |= {name: settings.start + SPACING * height for name, height in heights.items()}
-    return reranked(spec, settings, homes, values | assigned(spec, spec.starts, homes))
+    values = reranked(spec, settings, homes, values | assigned(spec, spec.starts, homes))
+    for higher, lower in reversed(_pairs(spec, spec.fixed, homes)) if settings.gap else ():
+        values[higher] = max(values[higher], values[lower] + settings.gap)
+    return values
 
 
 def reranked(spec: Spec, settings: Settings, homes: Mapping[str, Home], values: dict[str, float]) -> dict[str, float]:
@@ -177,6 +180,30 @@ def _pairs(spec: Spec, orders: Sequence[Order], homes: Mapping[str, Home]) -> li
     return sorted(
         ((high, low) for highs, lows in steps for high in highs for low in lows), key=lambda p: -heights[p[0]]
     )
+
+
+def stated_order(spec: Spec, settings: Settings, homes: Mapping[str, Home], ranking: Ranking) -> list[int]:
+    """For each constraint of a starting ranking, the bits of those that the file or the setting `rank` puts above it.
+
+    Two that `rank` or `fix` lines name are ranked only if the lines lead from one to the other. Any others are ranked
+    by their values. Constraints of different strata of a derivation never meet.
+    """
+    index, lines = ranking.index, spec.ranks + spec.fixed
+    given = _heights(spec, [read_order(settings.rank, "rank")], homes) if settings.rank else {}
+    by_lines = _heights(spec, lines, homes).keys() - given.keys() - assigned(spec, spec.starts, homes).keys()
+    lined, positions = np.isin(ranking.names, list(by_lines)), np.array(list(map(spec.schedule.position, homes)))
+    highers: dict[int, list[int]] = {}
+    for higher, lower in _pairs(spec, lines, homes):
+        highers.setdefault(index[lower], []).append(index[higher])
+    above, strata, values = [0] * len(homes), ranking.strata, ranking.values
+    for at in np.lexsort((-values, strata)).tolist():
+        is_higher = (strata == strata[at]) & (values > values[at])
+        is_stated = ~lined | (not lined[at]) | np.isin(np.arange(len(homes)), highers.get(at, []))
+        for other in np.flatnonzero(
+            (positions == positions[at]) & ((strata < strata[at]) | (is_higher & is_stated))
+        ).tolist():
+            above[at] |= above[other] | 1 << other
+    return above
 
 
 def assigned(spec: Spec, assignments: Sequence[Assignment], homes: Mapping[str, Home]) -> dict[str, float]:

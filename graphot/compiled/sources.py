@@ -42,14 +42,22 @@ def checked(spec: Spec, data: Iterable[Datum]) -> tuple[Datum, ...]:
     return tidied(spec, data)
 
 
-def _read(source: Data, spec: Spec, reading: Reading | None) -> Iterable[Datum]:
+def file_of(source: Data, reading: Reading | None) -> tuple[Files, str] | None:
+    """None for rows that are given in Python."""
     if isinstance(source, str | os.PathLike):
-        return formats.read_data(Files(reading=reading), os.fspath(source), spec.levels)
-    if hasattr(source, "to_csv"):
-        # pandas numbers the columns that have no names, and those numbers are no row of data.
-        named = any(isinstance(name, str) for name in getattr(source, "columns", ()))
-        files = Files({"DataFrame": source.to_csv(sep="\t", index=False, header=named).encode()})
-        return formats.read_data(files, "DataFrame", spec.levels)
+        return Files(reading=reading), os.fspath(source)
+    if not hasattr(source, "to_csv"):
+        return None
+    # pandas numbers the columns that have no names, and those numbers are no row of data.
+    named = any(isinstance(name, str) for name in getattr(source, "columns", ()))
+    return Files({"DataFrame": source.to_csv(sep="\t", index=False, header=named).encode()}), "DataFrame"
+
+
+def _read(source: Data, spec: Spec, reading: Reading | None) -> Iterable[Datum]:
+    return formats.read_data(*file, spec.levels) if (file := file_of(source, reading)) else python_rows(source, spec)
+
+
+def python_rows(source: Any, spec: Spec) -> Iterable[Datum]:
     rows = source.items() if isinstance(source, Mapping) else source
     return (_datum(row, spec, Place("data", number, 0, str(row))) for number, row in enumerate(rows, 1))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from graphot.derivation.deriver import Deriver, State
+from graphot.engine.elimination import IGNORED
 from graphot.engine.lattice import Lattice
 from graphot.engine.ranking import Ranking
 from graphot.engine.tags import Mark
@@ -15,12 +16,17 @@ from graphot.model.schedule import in_ranking
 
 
 class Ranker:
-    """`rank` gives the `whole` grammar's ranking, with the members of families that some marks have."""
+    """`rank` gives the `whole` grammar's ranking, with the members of families that some marks have.
 
-    def __init__(self, deriver: Deriver, rank: Callable[[Iterable[Mark]], Ranking], seed: int = 0) -> None:
+    One constraint of it may be `ignored`.
+    """
+
+    def __init__(
+        self, deriver: Deriver, rank: Callable[[Iterable[Mark]], Ranking], seed: int = 0, ignored: str = ""
+    ) -> None:
         self.deriver, self._rank, self.seed, self.whole = deriver, rank, seed, rank(())
         self.met: dict[str, Mark] = {}
-        self._parts: dict[str, Ranking] = {}
+        self._parts, self._ignored = dict[str, Ranking](), ignored
 
     def meet(self, state: State, marks: Sequence[Mark]) -> None:
         self.met |= {mark.constraint: mark for mark in marks}
@@ -37,6 +43,7 @@ class Ranker:
                 tuple(parted[name][0] for name in part.names),
                 np.unique(part.strata, return_inverse=True)[1],
             )
+            strata = np.where(np.array(part.names) == self._ignored, IGNORED, strata) if self._ignored else strata
             self._parts[state.ranking] = replace(part, names=names, strata=strata, noise=self.whole.noise)
         return self._parts[state.ranking]
 

@@ -1,10 +1,13 @@
-"""Hasse diagrams of the rankings that analyses need."""
+"""Hasse diagrams of the rankings that analyses need, and of T-orders."""
 
 from collections.abc import Mapping, Sequence
 
 from graphot.draw.figure import GREY, PALE, Figure, digraph, label
+from graphot.model.errors import LimitError
 
 Edges = Sequence[tuple[str, str]]
+
+MOST_BOXES = 300
 
 
 def hasse(diagrams: Mapping[str, Edges]) -> Figure:
@@ -21,6 +24,21 @@ def hasse(diagrams: Mapping[str, Edges]) -> Figure:
                 part.edge(nodes[higher], nodes[lower], arrowhead="none")
             if not edges:
                 part.node(str(number), "No ranking is necessary", shape="plaintext", fontcolor=GREY)
+    return Figure(graph)
+
+
+def t_order(edges: Edges) -> Figure:
+    import networkx as nx
+
+    boxes = nx.condensation(nx.DiGraph(edges))
+    if len(boxes) > MOST_BOXES:
+        raise LimitError(f"{len(boxes):,} boxes are too many for one picture. Choose fewer inputs.")
+    graph, order = digraph(ranksep="0.4", nodesep="0.25"), {name: at for at, edge in enumerate(edges) for name in edge}
+    for box, names in boxes.nodes(data="members"):
+        graph.node(str(box), label("\n".join(sorted(names, key=order.__getitem__))))
+    graph.edges(sorted((str(one), str(other)) for one, other in nx.transitive_reduction(boxes).edges))
+    if not edges:
+        graph.node("none", "No mapping implies another", shape="plaintext", fontcolor=GREY)
     return Figure(graph)
 
 

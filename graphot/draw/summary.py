@@ -1,24 +1,15 @@
 """What grammars and runs show in a notebook. Nothing here compiles or evaluates, so size makes no difference."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 
-from graphot.graph.grid import block, escaped, paragraph
+from graphot.graph.grid import block, paragraph
+from graphot.graph.tabular import html_table
 from graphot.learning.results import Result
 from graphot.model.constraints import Home
 from graphot.model.spec import Spec
 from graphot.model.text import some
 
 SHOWN = 8
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    def row(tag: str, cells: Sequence[object]) -> str:
-        return "<tr>" + "".join(f'<{tag} style="text-align:left">{escaped(cell)}</{tag}>' for cell in cells) + "</tr>"
-
-    body = "".join(row("td", cells) for cells in rows)
-    return f'<table style="table-layout:auto;margin-left:0">{row("th", headings)}{body}</table>' if body else ""
 
 
 def grammar_summary(spec: Spec) -> str:
@@ -39,22 +30,21 @@ def grammar_summary(spec: Spec) -> str:
     )
     return block(
         paragraph(f"Grammar {spec.name}: {size}"),
-        _table(["Level", "Forms", "Constraints on the mapping into it", "Constraints on it"], levels),
-        _table([f"The first {SHOWN} data" if spec.data[SHOWN:] else "Data", "Count"], data),
+        html_table(["Level", "Forms", "Constraints on the mapping into it", "Constraints on it"], levels),
+        html_table([f"The first {SHOWN} data" if spec.data[SHOWN:] else "Data", "Count"], data),
     )
 
 
 def run_summary(heading: str, result: Result) -> str:
     settings, learners, names = result.settings, result.learners, result.start.names
     parts = [paragraph(heading)]
-    if result.kind == "learn":
-        shown = ("steps", "decision", "update", "parsing", "noise", "plasticity", "decay", "seed")
-        parts.append(_table(shown, [[getattr(settings, name) for name in shown]]))
+    shown = ("steps", "decision", "update", "parsing", "noise", "plasticity", "decay", "seed")
+    parts.append(html_table(shown, [[getattr(settings, name) for name in shown]]))
     if learners:
         values = np.array([learner.values for learner in learners])
         means, spreads = values.mean(axis=0), values.std(axis=0)
         rows = [(names[i], f"{means[i]:.2f}", f"{spreads[i]:.2f}") for i in np.lexsort((-means, result.start.strata))]
         if len(rows) > 3 * SHOWN:
             rows[SHOWN:-SHOWN] = [(f"… {len(rows) - 2 * SHOWN:,} more", "", "")]
-        parts.append(_table(["Constraint", "Mean final value", "SD"], rows))
+        parts.append(html_table(["Constraint", "Mean final value", "SD"], rows))
     return block(*parts)

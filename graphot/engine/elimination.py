@@ -27,9 +27,12 @@ _RESTART = np.array([-math.inf, math.inf])
 
 CONSTRAINT = np.dtype(
     [(name, np.float64) for name in ("value", "disharmony", "plasticity", "height", "own", "target")]
-    + [("drawn", np.int64), ("stratum", np.int32), ("touched", np.int32)]
+    + [("drawn", np.int64), ("stratum", np.int16), ("touched", np.int16), ("spread", np.float32)]
 )
-"""A learner's constraint. The engine reads `disharmony` and `stratum`; the rest is for learning."""
+"""A learner's constraint. The engine reads `disharmony` and `stratum`; the rest is for learning.
+
+Her noise is multiplied by its `spread`.
+"""
 
 IGNORED = -1
 """The stratum of a constraint that plays no part."""

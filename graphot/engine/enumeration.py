@@ -31,7 +31,7 @@ def listed(lattice: Lattice, unbounded: bool, kinds: np.ndarray | None = None) -
     Paths that part at the first state are not compared, so a lattice can hold the candidates of several inputs.
     Neither are those whose arcs have different sums of `kinds`.
     """
-    names, marks = _arc_marks(lattice)
+    names, marks = arc_marks(lattice)
     if kinds is not None:
         marks = np.column_stack([marks, kinds, -kinds]).astype(np.int32)
     first_arcs = np.searchsorted(lattice.sources, np.arange(lattice.final + 1))
@@ -52,7 +52,7 @@ def listed(lattice: Lattice, unbounded: bool, kinds: np.ndarray | None = None) -
     )
 
 
-def _arc_marks(lattice: Lattice) -> tuple[list[str], np.ndarray]:
+def arc_marks(lattice: Lattice) -> tuple[list[str], np.ndarray]:
     tags, known = lattice.legend.table()[lattice.tags.items], list(lattice.legend.constraints)
     marking = tags["constraint"] >= 0
     used, columns = np.unique(tags["constraint"][marking], return_inverse=True)

@@ -13,6 +13,7 @@ from graphot.engine.lattice import Lattice
 from graphot.engine.packing import Pack
 from graphot.engine.ragged import Ragged
 from graphot.engine.sampling import optimal_arcs
+from graphot.model.scales import Scale
 from graphot.model.settings import DECISIONS
 from graphot.model.spec import Assignment, Training
 
@@ -22,7 +23,7 @@ class Ranking:
     """Stratum 0 is the highest. `fixed` pairs a higher constraint's index with a lower one's.
 
     A learner's ranking also has her `noise` and her `training`. `unmet` gives values to the constraints that it does
-    not name, if they are not to have their starting values.
+    not name, if they are not to have their starting values. A fit's `scales` shift its weights for some data.
     """
 
     names: tuple[str, ...]
@@ -34,6 +35,7 @@ class Ranking:
     noise: float | None = None
     training: Training | None = field(default=None, repr=False)
     unmet: tuple[Assignment, ...] = field(default=(), repr=False)
+    scales: tuple[Scale, ...] = field(default=(), repr=False)
 
     @classmethod
     def of(cls, values: dict[str, float], strata: dict[str, int] | None = None, decision: str = "ot") -> Ranking:
@@ -102,7 +104,7 @@ class Ranking:
         """
         records = np.zeros(len(self.names), CONSTRAINT)
         records["value"] = records["disharmony"] = self.values
-        records["stratum"], records["plasticity"] = self.strata, self.plasticities
+        records["stratum"], records["plasticity"], records["spread"] = self.strata, self.plasticities, 1
         return records
 
     def survivors(self, pack: Pack, lattices: np.ndarray) -> Ragged:

@@ -4,11 +4,22 @@ import re
 from collections.abc import Sequence
 
 from graphot.formats.brackets import level_of
-from graphot.formats.columns import NOTES, Columns, find_columns
-from graphot.formats.table import Row, Table, delimited, heading, is_number, safe_cell, spell_number
+from graphot.formats.columns import INPUTS, NOTES, Columns, find_columns, find_word
+from graphot.formats.table import TITLE_ROWS, Row, Table, delimited, heading, is_number, safe_cell, spell_number
 from graphot.model.data import Datum
 from graphot.model.errors import DataError
 from graphot.model.levels import Level
+
+
+def read_inputs(table: Table, levels: Sequence[Level]) -> list[Datum]:
+    """Empty, unless the table is one column that is headed as the inputs."""
+    for header in table.rows[:TITLE_ROWS]:
+        if (
+            all(len(row.cells) == 1 for row in table.rows if row.line >= header.line)
+            and find_word(header, [*INPUTS, heading(levels[0].name)]) == 0
+        ):
+            return [Datum({0: table.text(row, 0)}, 0, place=table.place(row)) for row in table.below(header, [0])]
+    return []
 
 
 def read_data_table(table: Table, levels: Sequence[Level]) -> list[Datum]:

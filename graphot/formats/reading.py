@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from graphot.formats import suite
-from graphot.formats.data_table import read_data_table
+from graphot.formats.data_table import read_data_table, read_inputs
 from graphot.formats.listing import Listing
 from graphot.formats.praat_data import read_distributions, read_pair_distribution
 from graphot.formats.praat_grammars import read_otgrammar, read_otmulti
@@ -62,6 +62,18 @@ def read_data(files: Files, name: str, levels: Sequence[Level]) -> tuple[Datum, 
     if not data:
         raise DataError("The file has no data with a count above zero.", Place(name))
     return data
+
+
+def read_rows(files: Files, name: str, levels: Sequence[Level]) -> list[Datum]:
+    """The same with the rows that have no count. A list that is headed as inputs gives forms on the first level."""
+    text = _text(files, name)
+    if text is None or not (is_praat(text) or suite.is_distribution(text)):
+        table = read_table(files, name)
+        if inputs := read_inputs(table, levels):
+            return inputs
+    if not (rows := _data(files, name, levels)):
+        raise DataError("The file has no rows.", Place(name))
+    return rows
 
 
 def _text(files: Files, name: str) -> str | None:

@@ -11,7 +11,7 @@ from graphot.model import limits
 from graphot.model.data import Datum
 from graphot.model.errors import DataError
 from graphot.model.settings import Settings
-from graphot.model.spec import Order, Spec
+from graphot.model.spec import Spec
 
 _NEEDS_QUOTES = re.compile(r'[%",:=⇒≫]|>>|[^\S ]|  |^[-\d☞\s]|\s$|^\??$|^from\b|\bor\b')
 
@@ -72,13 +72,14 @@ def _ranking(spec: Spec, names: list[str]) -> Iterator[str]:
             # `fix` spreads out the constraints that have no value of their own.
             if value != default or (keyword == "start" and spec.fixed):
                 yield f"{keyword} {name} = {spell_number(value)}"
-    yield from (f"fix {_order(order)}" for order in spec.fixed)
+    yield from (f"fix {order_text(order.tiers)}" for order in spec.fixed)
     if spec.strata:
-        yield f"strata {_order(spec.strata)}"
+        yield f"strata {order_text(spec.strata.tiers)}"
 
 
-def _order(order: Order) -> str:
-    return " >> ".join(", ".join(map(_word, tier)) for tier in order.tiers if tier)
+def order_text(tiers: Iterable[Sequence[str]]) -> str:
+    """As a rule file and the setting `rank` take it."""
+    return " >> ".join(", ".join(map(_word, tier)) for tier in tiers if tier)
 
 
 def changed_settings(settings: Settings) -> dict[str, object]:

@@ -153,22 +153,24 @@ def safe_cell(text: str) -> str:
 
 
 def read_table(files: Files, name: str) -> Table:
-    if is_workbook(files.content(name)):
-        table = Table(name, _rows(sheet_rows(files, name)), files=files)
-    else:
-        table = _split_table(files, name)
-    if kind := _companion(table):
+    if kind := _companion(table := read_any_table(files, name)):
         files.refuse(DataError(f"This is OTSoft's {kind}", Place(name)))
     return table
+
+
+def read_any_table(files: Files, name: str) -> Table:
+    if is_workbook(files.content(name)):
+        return Table(name, _rows(sheet_rows(files, name)), files=files)
+    return _split_table(files, name)
 
 
 def _companion(table: Table) -> str:
     """What a file is, if it is one that OTSoft keeps beside its tableaus."""
     first, *rest = table.rows or [Row(0, [])]
     if {"trials", "plastmark", "plastfaith"} <= {heading(cell) for cell in first.cells}:
-        return "learning schedule, which graphot does not read. State it with the settings steps, epochs and decay."
+        return "learning schedule. Give it as the `schedule` of a run."
     if len(rest) > 1 and first.cells == ["", *(row.cells[0] for row in rest)]:
-        return "table of a priori rankings, which graphot does not read. State them as 'fix A >> B' in a rule file."
+        return "table of a priori rankings. Give it as `apriori`, with a grammar."
     return ""
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from graphot.learning.results import Learner
 from graphot.learning.state import GRIP, HELD_OUT, MEMORY, TRAINING, Draw, LearnerState, Log, LoopSettings
 from graphot.learning.updates import UpdateRule
 from graphot.model.settings import ORDERS, PARSINGS, UPDATES, Settings
+from graphot.model.stages import Stage, read_stages
 
 Batch = list[tuple[Learner, np.ndarray]]
 
@@ -38,7 +40,8 @@ def new_memory() -> np.ndarray:
 @dataclass(frozen=True)
 class Trainer:
     """`counts` are those of the data and then of the `held_out` test data. `phase` counts the runs before this one,
-    and `inherited`, if they are any, has a row of starting values for each of the last one's learners."""
+    and `inherited`, if they are any, has a row of starting values for each of the last one's learners. A schedule
+    needs to know which constraints are `faithful`."""
 
     pack: Pack
     agenda: Agenda
@@ -50,13 +53,19 @@ class Trainer:
     phase: int = 0
     deferred: Deferred | None = None
     routes: Routes | None = None
+    faithful: np.ndarray | None = None
 
     @cached_property
     def plan(self) -> LoopSettings:
         settings, parsing = self.settings, PARSINGS.index(self.settings.parsing)
         by_marks = settings.by_marks or settings.weighted
         step = UpdateRule(
-            UPDATES.index(settings.update), float(settings.plasticity), by_marks, settings.by_marks, settings.leak
+            UPDATES.index(settings.update),
+            float(settings.plasticity),
+            by_marks,
+            settings.by_marks,
+            settings.leak,
+            settings.gap,
         )
         # Under OT, GRIP's temperature is a height, which starts above the highest constraint.
         peak = float(self.start.values.max(initial=0)) if parsing == GRIP and not settings.weighted else 0.0
@@ -88,7 +97,38 @@ class Trainer:
 
     @cached_property
     def moments(self) -> np.ndarray:
-        return np.unique(np.linspace(0, self.settings.steps, MOMENTS + 1).round().astype(np.int64))
+        evenly = np.linspace(0, self.settings.steps, MOMENTS + 1).round().astype(np.int64)
+        return np.union1d(evenly, np.array([end for end, _ in self._stages], np.int64))
+
+    @cached_property
+    def _stages(self) -> list[tuple[int, Stage]]:
+        """Each with the step that it ends at. Their trials are shares of the steps."""
+        stages = read_stages(self.settings.schedule)
+        ends = list(accumulate(stage.trials for stage in stages))
+        return [(end * self.settings.steps // ends[-1], stage) for end, stage in zip(ends, stages, strict=True)]
+
+    def _learn(
+        self, source: Lattices, routes: Routes | None, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray
+    ) -> bool:
+        """With a schedule, the loop is entered once for each stage, and the constraints carry its numbers."""
+        data, plan, done = (source, routes, self.agenda, self.cumulative, self.start.fixed, state), self.plan, 0
+        if not self._stages:
+            return learn(*data, plan, log, work, rng)
+        kinds = np.zeros(len(self.start.names), int) if self.faithful is None else self.faithful.astype(int)
+        for end, stage in self._stages:
+            part, noise = slice(done, done := int(np.searchsorted(log.moments, end, "right"))), max(stage.noises)
+            plasticity = max(stage.plasticities)
+            state.constraints["plasticity"] = (
+                self.start.plasticities * np.take(stage.plasticities, kinds) / (plasticity or 1)
+            )
+            state.constraints["spread"] = np.take(stage.noises, kinds) / (noise or 1)
+            plan = plan._replace(
+                usual=plan.usual._replace(noise=noise), step=plan.step._replace(plasticity=plasticity), epochs=1
+            )
+            own = log._replace(moments=log.moments[part], curve=log.curve[part], snapshots=log.snapshots[part])
+            if learn(*data, plan, own, work, rng):
+                return True
+        return False
 
     def teach(self, numbers: Sequence[int], memory: np.ndarray | None = None) -> Batch:
         """These learners, each with the arcs of her parses in place of their paths. Each has her own random stream,
@@ -111,9 +151,7 @@ class Trainer:
                 moments, curve, snapshots, np.empty(2), np.full((count, longest), -1, np.int32), np.zeros(count, bool)
             )
             rng = stream(settings.seed, self.phase, number)
-            knows = learn(
-                source, routes, self.agenda, self.cumulative, self.start.fixed, state, self.plan, log, work, rng
-            )
+            knows = self._learn(source, routes, state, log, work, rng)
             if settings.average and not knows:
                 self._average(source, routes, state, log, work, rng)
             distances = [self._distance(kind, source, routes, state, log, work, rng) for kind in (TRAINING, HELD_OUT)]
@@ -170,6 +208,20 @@ class Trainer:
             return counts
 
         return questions.sampled_distance(ask, self.settings.tests, generator(int(rng[0])))
+
+    def answered(self, draws: int) -> np.ndarray:
+        """The share of so many draws in which the starting ranking gives each datum's answer."""
+        questions, (source, work) = (
+            Questions.of(self.agenda, np.ones(len(self.counts))),
+            opened(self.pack, self.deferred),
+        )
+        state, rng = learner_state(self.start.records()), stream(self.settings.seed)
+        counts, each = np.zeros(len(questions.tasks)), np.full(len(questions.starts) - 1, draws)
+        count_answers(
+            source, None, self.agenda, questions.tasks, questions.starts, each, state, self.plan, work, rng, counts
+        )
+        check_room(source)
+        return counts[questions.answers[:, 0]] / draws
 
     def _average(
         self, source: Lattices, routes: Routes | None, state: LearnerState, log: Log, work: Workspace, rng: np.ndarray

@@ -238,7 +238,7 @@ def learn(
     Only a grammar that derives has `routes`. The branches for them are not compiled for any other.
     """
     memory, tasks, count = learner.memory[0], agenda.table, len(log.produced)
-    rule, plasticity, by_marks, share_by_marks, leak = plan.step
+    rule, plasticity, by_marks, share_by_marks, leak, gap = plan.step
     epoch, knows = 1, False
     for moment in range(len(log.moments)):
         wrong = tried = 0
@@ -249,7 +249,7 @@ def learn(
             for way in range(tasks.shape[1]):
                 task = tasks[datum, way]
                 if routes is not None:
-                    step = UpdateRule(rule, plasticity, by_marks, share_by_marks, leak)
+                    step = UpdateRule(rule, plasticity, by_marks, share_by_marks, leak, gap)
                     right = study(stored(source), routes, task, fixed, learner, plan, step, work, rng)
                     wrong, tried = wrong + (not right), tried + 1
                     continue
@@ -261,7 +261,7 @@ def learn(
                 wrong, tried = wrong + (not right), tried + 1
                 whole = plan.compare_paths or task.informed or task.end - task.first > 1
                 if (not right or whole) and _correct(source, agenda, task, learner, plan, work, rng):
-                    step = UpdateRule(rule, plasticity, by_marks, share_by_marks, leak)
+                    step = UpdateRule(rule, plasticity, by_marks, share_by_marks, leak, gap)
                     update(learner.constraints, learner.touched[: memory.touched], fixed, step, right, rng)
             memory.steps += 1
             if plan.check and memory.steps % plan.check == 0:

@@ -1,6 +1,8 @@
 """Makes a run ready: its settings, its held-out data, its constraints and their starting values."""
 
 import logging
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,11 +15,13 @@ from graphot.compiled.ranking import constraints_apart, schedule_under, starting
 from graphot.compiled.sources import Data, data_from
 from graphot.compiled.trained import check_constraints, noise_under, unmet_values, with_python_constraints
 from graphot.engine.noise import generator
+from graphot.formats.companions import read_schedule
 from graphot.learning.results import Result
 from graphot.learning.run import RunRecord
 from graphot.model.constraints import Home
 from graphot.model.data import Datum, inputs_of
 from graphot.model.errors import SettingsError
+from graphot.model.files import Files
 from graphot.model.settings import Settings
 from graphot.model.spec import Spec
 
@@ -49,7 +53,7 @@ def prepare(
         if any(changes.get(name) not in (None, "") for name in ("start", "rank")):
             logging.getLogger("graphot").warning("start and rank apply only to constraints that are new in this phase.")
         settings = _inherited_settings(grammar, settings, after, changes.get("decision"))
-    settings = settings.changed(**with_order_as_rank(changes))
+    settings = settings.changed(**with_schedule_read(with_order_as_rank(changes)))
     settings.check_for_learning()
     earlier = after.trained_on() if after else ()
     tested = () if test is None else data_from(test, grammar.written, grammar.files.reading)
@@ -113,6 +117,14 @@ def about_pathless(reasons: Sequence[str], tests: int) -> str:
     more = [f"… and {len(reasons) - 3:,} more"] if reasons[3:] else []
     head = f"{len(reasons):,} of the {tests:,} test data have no path, and count as errors:"
     return "\n  ".join([head, *reasons[:3], *more])
+
+
+def with_schedule_read(changes: dict[str, Any]) -> dict[str, Any]:
+    """A schedule that is not numbers alone names a file."""
+    schedule = changes.get("schedule")
+    if isinstance(schedule, os.PathLike) or (isinstance(schedule, str) and re.search(r"[^\d\s.,e-]", schedule)):
+        return changes | {"schedule": read_schedule(Files(), os.fspath(schedule))}
+    return changes
 
 
 def with_order_as_rank(changes: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from graphot.compiled.data import CompiledData
+from graphot.compiled.data import CompiledData, tidied
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.planning import need_of
 from graphot.compiled.trained import earlier_place
@@ -26,6 +26,7 @@ from graphot.learning.summary import Pair, pairs_of
 from graphot.model.constraints import Home
 from graphot.model.data import Datum
 from graphot.model.errors import DataError, GraphotError, SettingsError, suggestion
+from graphot.model.scales import Scale
 from graphot.model.settings import Settings
 from graphot.model.spec import Assignment, Training
 
@@ -65,11 +66,14 @@ class RunRecord:
 
     def trained(self, values: np.ndarray) -> Ranking:
         """The run's constraints with these values, and with all else that belongs to its grammar."""
-        return replace(self.result.start, values=values, training=self._training, unmet=self.unmet)
+        scales = tuple(Scale(*own) for own in self.result.details.get("scales", ()))
+        return replace(self.result.start, values=values, training=self._training, unmet=self.unmet, scales=scales)
 
     @cached_property
     def _training(self) -> Training:
-        return Training(self.grammar.spec, self.settings, self.grammar.files.reading, self.grammar.given)
+        spec = self.grammar.spec
+        spec = replace(spec, data=tidied(spec, self.fitted_rows())) if "rows" in self.result.details else spec
+        return Training(spec, self.settings, self.grammar.files.reading, self.grammar.given)
 
     @cached_property
     def unmet(self) -> tuple[Assignment, ...]:
@@ -82,6 +86,11 @@ class RunRecord:
         if earlier and (own.start, own.rank) == (earlier.settings.start, earlier.settings.rank):
             return earlier.unmet
         return ()
+
+    def fitted_rows(self) -> list[Datum]:
+        """Its data or, for a fit with scales, their rows."""
+        data, rows = self.result.data, self.result.details.get("rows")
+        return [Datum(data[at].forms, count, extra) for at, count, extra in rows] if rows else list(data)
 
     def compiled_data(self) -> CompiledData:
         """A stored grammar may be read in another way than it was trained in, and then its values do not fit it."""
@@ -140,6 +149,7 @@ class RunRecord:
             self._phase,
             compiled.deferred,
             compiled.derivations and compiled.derivations.routes,
+            np.array([home.mapping for home in self.homes().values()]) if self.settings.schedule else None,
         )
         batches = population(trainer, compiled, self.grammar.levels, numbers, jobs, scheduler, progress)
         try:

@@ -81,7 +81,7 @@ def disturb(columns: np.ndarray, learner: LearnerState, noise: float, rng: np.nd
         constraint = learner.constraints[columns[column].constraint]
         if constraint.drawn != now:
             constraint.drawn = now
-            constraint.disharmony = constraint.value + (noise * gaussian(rng) if noise else 0.0)
+            constraint.disharmony = constraint.value + (noise * constraint.spread * gaussian(rng) if noise else 0.0)
 
 
 @inlined

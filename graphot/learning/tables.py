@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from contextlib import suppress
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from graphot.compiled.speaker import Speaker
 from graphot.engine.noise import generator
 from graphot.graph.evaluation import Evaluation
 from graphot.graph.speech import Speech
+from graphot.graph.tabular import frame
 from graphot.learning.run import RunRecord
 from graphot.learning.summary import ranks
 from graphot.model import limits
@@ -35,12 +36,6 @@ class Output(NamedTuple):
     observed: float
     learned: float
     held_out: bool
-
-
-def frame(columns: Any, rows: Any) -> pd.DataFrame:
-    import pandas as pd
-
-    return pd.DataFrame(rows, columns=list(columns))
 
 
 def rankings(run: RunRecord) -> pd.DataFrame:

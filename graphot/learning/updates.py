@@ -40,6 +40,7 @@ class UpdateRule(NamedTuple):
     by_marks: bool
     share_by_marks: bool
     leak: float
+    gap: float
 
 
 class Sides(NamedTuple):
@@ -79,7 +80,10 @@ def update(
         _all_up_highest_down(constraints, touched, step, sides, sides.ups + (rule == ALL_UP_HIGH_DOWN_2012))
     else:
         _edcd(constraints, touched, step, constraints[sides.top_up].value)
-    _honour(constraints, fixed, step.plasticity)
+    if step.gap:
+        keep_apart(constraints, fixed, step.gap)
+    else:
+        _honour(constraints, fixed, step.plasticity)
 
 
 @inlined
@@ -191,6 +195,18 @@ def _random(constraints: np.ndarray, rng: np.ndarray) -> None:
     for index in range(len(constraints)):
         if constraints[index].plasticity:
             constraints[index].value = uniform(rng) * 1e9
+
+
+@inlined
+def keep_apart(constraints: np.ndarray, fixed: np.ndarray, gap: float) -> None:
+    """As in OTSoft, the higher of a fixed pair is pushed up. One that is frozen holds the lower down instead."""
+    for pair in range(len(fixed) - 1, -1, -1):
+        higher, lower = constraints[fixed[pair, 0]], constraints[fixed[pair, 1]]
+        if higher.plasticity:
+            higher.value = max(higher.value, lower.value + gap)
+    for pair in range(len(fixed)):
+        higher, lower = constraints[fixed[pair, 0]], constraints[fixed[pair, 1]]
+        lower.value = min(lower.value, higher.value - gap)
 
 
 @inlined

@@ -16,12 +16,16 @@ Shown = tuple[tuple[int, str], ...]
 
 @dataclass(frozen=True)
 class Datum:
-    """The forms that a learner is given, by level number, and how often. `extra` keeps a table's other columns."""
+    """The forms that a learner is given, by level number, and how often. `extra` keeps a table's other columns.
+
+    If it stands for rows that differ in those, they are its `parts`.
+    """
 
     forms: dict[int, str]
     count: float = 1.0
     extra: dict[str, str] = field(default_factory=dict)
     place: Place | None = field(default=None, compare=False)
+    parts: tuple["Datum", ...] = field(default=(), repr=False)
 
     @property
     def input(self) -> str:

@@ -187,6 +187,10 @@ class Level:
         symbols = (s for s in (with_stray_brackets(form) if self.inventory.strays else form) if not is_sign(s))
         return "".join([s.spelling for s in symbols if not (s.text in omitted and s.is_boundary)])
 
+    def unparsed(self, text: str) -> str:
+        """A form without its syllables and feet."""
+        return self.spell([symbol for symbol in self.read(text) if not (symbol.is_boundary and symbol.text in ".()")])
+
     def canonical(self, text: str) -> str:
         """The one spelling of a form that can be typed in several ways."""
         return self.spell(self.read(text))

@@ -7,6 +7,7 @@ from typing import Any
 
 from graphot.model import limits
 from graphot.model.errors import SettingsError, suggestion
+from graphot.model.stages import read_stages
 
 DECISIONS = ("ot", "hg", "linear-ot", "positive-hg", "exponential-hg", "maxent", "exponential-maxent")
 UPDATES = (
@@ -52,6 +53,10 @@ class Settings:
     plasticity: float = _setting(_Unstated(1), "Size of a learning step in the first epoch.")
     decay: float = _setting(_Unstated(1), "What plasticity is multiplied by after each epoch.", high=10)
     epochs: int = _setting(4, "Number of equal parts that the steps are divided into.", low=1)
+    schedule: str = _setting(
+        "", "Stages in place of epochs, each with trials, plasticity and noise: '300 1 2, 300 0.1 2'; or OTSoft's file."
+    )
+    gap: float = _setting(0.0, "Push the higher of two fixed constraints up, to stay this far above the lower.")
     start: float = _setting(
         100.0, "Starting value of constraints without one; or an order, as for rank.", low=-(10**12)
     )
@@ -81,6 +86,7 @@ class Settings:
         unstated = [name for name in _FOLLOWING if not self.states(name)]
         for setting in dataclasses.fields(self):
             object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
+        read_stages(self.schedule)
         # MaxEnt's probabilities come from its weights alone, which settle on the data's only if the steps shrink.
         settling = self.maxent and "plasticity" in unstated and ("noise" in unstated or not self.noise)
         usual = {"noise": 0 if self.maxent else 2, "plasticity": 1, "decay": 0.1 if settling else 1}
@@ -116,6 +122,8 @@ class Settings:
         for name in changes:
             if name not in known:
                 raise SettingsError(f"There is no setting '{name}'.{suggestion(name, known)}")
+        if isinstance(changes.get("schedule"), str) and (stages := read_stages(changes["schedule"].strip())):
+            changes = {"steps": sum(stage.trials for stage in stages), "noise": max(stages[-1].noises)} | changes
         return dataclasses.replace(self, **changes)
 
     def check_for_learning(self) -> None:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from graphot import formats
+from graphot.formats import companions
 from graphot.formats.listing import rounded_marks
 from graphot.model import limits
 from graphot.model.constraints import Constraint, Home, matcher, sounds_faithful
@@ -132,7 +133,11 @@ class Loader:
             inputs=tuple(examples.read_inputs(self.lines("inputs"), levels[0])),
             restore=next((int(s.parts[0]) for s in reversed(self.all("restore"))), None),
             ranks=tuple(order_of(s.parts[0], s.line.place, s.within) for s in self.all("rank")),
-            fixed=fixed + tuple(order_of(s.parts[0], s.line.place, s.within) for s in self.all("fix")),
+            fixed=fixed
+            + tuple(order_of(s.parts[0], s.line.place, s.within) for s in self.all("fix"))
+            + tuple(
+                order for s in self.all("apriori") for order in companions.read_apriori(self.files, self._beside(s))
+            ),
             strata=next((order_of(s.parts[0], s.line.place) for s in reversed(self.all("strata"))), None),
             starts=tuple(a for s in self._specific_last("start_at", "start_from") for a in self._assignments(s)),
             plasticities=tuple(a for s in self._specific_last("plasticity", "freeze") for a in self._assignments(s)),
@@ -303,14 +308,20 @@ class Loader:
                 Assignment(in_ranking(text_of(name), statement.within), 0.0, line.place) for name in first.children
             )
         elif statement.kind == "start_from":
-            values = formats.read_values(self.files, self.files.beside(line.place.file, text_of(first)))
+            values = formats.read_values(self.files, self._beside(statement))
             yield from (Assignment(name, value, line.place) for name, value in values.items())
         else:
             value = formula(statement.parts[1], text_of(first), line)
             yield Assignment(in_ranking(text_of(first), statement.within), value, line.place)
 
+    def _beside(self, statement: Statement) -> str:
+        return self.files.beside(statement.line.place.file, text_of(statement.parts[0]))
+
     def _settings(self) -> Settings:
         settings = self.base.settings if self.base else Settings()
+        settings = settings.changed(gap=companions.GAP if self.all("apriori") else None)
+        for statement in self.all("schedule")[-1:]:
+            settings = settings.changed(schedule=companions.read_schedule(self.files, self._beside(statement)))
         for line in self.lines("settings"):
             name, value = line.parse("setting").children
             try:

@@ -113,9 +113,7 @@ def rule_scale(lines: Sequence[Line]) -> int:
         if scale > 1
         else None
     ):
-        raise LimitError(
-            "The rules' marks have too many digits together. Round them, to four decimals at most.", too_many.place
-        )
+        raise LimitError("The rules' marks have too many digits together. Round them.", too_many.place)
     return scale
 
 

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from graphot.compiled.grammar import CompiledGrammar
-from graphot.learning.preparation import prepare, with_order_as_rank
+from graphot.learning.preparation import prepare, with_order_as_rank, with_schedule_read
 from graphot.learning.run import RunRecord
 from graphot.learning.summary import figures_of, mean_of, varies
 from graphot.model.errors import SettingsError
@@ -15,10 +15,17 @@ SettingsGrid = Mapping[str, Iterable[Any]]
 """The values to try for each setting."""
 
 MOST_RUNS = 10_000
+SUCCESS = ("success_rate", "success_low", "success_high")
+OF_FITS = {"decision", "direction", "strata", "seed"}
+"""The only settings that a fit has."""
 
 
 def comparison(runs: Sequence[RunRecord]) -> list[dict[str, Any]]:
     """For each run, the settings in which the runs differ, and its results."""
+    if runs and all(run.result.kind == "fit" for run in runs):
+        from graphot.analysis.inference import fit_comparison  # It needs scipy, which is slow to import.
+
+        return fit_comparison(runs)
     about = [{"name": run.name, **_conditions(run)} for run in runs]
     differing = [key for key in about[0] if len({own[key] for own in about}) > 1] if runs else []
     shown = dict.fromkeys(["name", *differing] if any(run.name for run in runs) else differing)
@@ -26,6 +33,7 @@ def comparison(runs: Sequence[RunRecord]) -> list[dict[str, Any]]:
     means |= {"mean_distance": "distance"} if any(varies(run.learners) for run in runs) else {}
     return [
         {"run": run.number or position, **{key: own[key] for key in shown}, **figures_of(run.learners)}
+        | (dict.fromkeys(SUCCESS) if run.result.kind == "fit" else {})
         | {column: mean_of(run.learners, figure) for column, figure in means.items()}
         for position, (run, own) in enumerate(zip(runs, about, strict=True), 1)
     ]
@@ -41,6 +49,7 @@ def _conditions(run: RunRecord) -> dict[str, Any]:
         "data": len(run.result.data),
         "after": run.parent and run.parent.number,
         **settings,
+        **(dict.fromkeys(settings.keys() - OF_FITS) if run.result.kind == "fit" else {}),
     }
 
 
@@ -59,7 +68,7 @@ def planned(grammar: CompiledGrammar, grid: SettingsGrid, **options: Any) -> lis
         if not values:
             raise SettingsError(f"The grid has no values for {name}.")
         for value in values:
-            grammar.written.settings.changed(**with_order_as_rank({name: value}))
+            grammar.written.settings.changed(**with_schedule_read(with_order_as_rank({name: value})))
         if (size := size * len(values)) > MOST_RUNS:
             raise SettingsError(f"The grid has more than {MOST_RUNS:,} combinations.")
     cells = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))

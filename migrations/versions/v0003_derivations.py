@@ -1,4 +1,4 @@
-"""The steps of derivations."""
+"""The steps of derivations, and the figures of fits."""
 
 from pathlib import Path
 

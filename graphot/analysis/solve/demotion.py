@@ -60,7 +60,9 @@ class Rankings(Space):
 
     def plainest(self, conditions: np.ndarray) -> Ranking:
         """Every constraint is as high as it can be."""
-        tiers = self._demoted(conditions)[0]
+        return self.tiered(self._demoted(conditions)[0])
+
+    def tiered(self, tiers: np.ndarray) -> Ranking:
         places = np.unique(self.strata * (self.size + 1) + tiers, return_inverse=True)[1]
         values = LOWEST + SPACING * (places.max(initial=0) - places)
         return replace(self.start, values=values, unmet=(Assignment("all", float(values.max(initial=LOWEST))),))

@@ -12,19 +12,24 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
+from graphot.analysis.solve.analysis import Analysis
+from graphot.analysis.solve.arguments import Witnesses
+from graphot.analysis.solve.conditions import conditions_in
 from graphot.analysis.solve.search import Restart
-from graphot.analysis.solve.solution import CUT_SHORT, Analysis, Solution, data_to_solve, up_to
+from graphot.analysis.solve.solution import CUT_SHORT, Solution, SolveOptions, data_to_solve, with_analyses
 from graphot.analysis.solve.space import Witness
 from graphot.analysis.solve.unfolding import Unfolder, Unfolding, with_unfolder
-from graphot.compiled.data import require_data
+from graphot.compiled.data import homes_in, require_data
 from graphot.compiled.derivations import outputs_by_input
 from graphot.compiled.speaker import Speaker
+from graphot.derivation.branching import Branching
 from graphot.derivation.deriver import State
 from graphot.derivation.network import Wanted
+from graphot.derivation.ranker import Ranker
 from graphot.engine.ranking import Ranking
 from graphot.graph.paths import Path
 from graphot.model.data import Datum
@@ -112,8 +117,9 @@ class _Search:
 
 
 class _OfDerivations(Analysis):
-    def __init__(self, search: _Search, data: Sequence[Datum], derived: Derived) -> None:
-        super().__init__(search.unfolder.space)
+    def __init__(self, search: _Search, data: Sequence[Datum], derived: Derived, bias: str | None) -> None:
+        space, spec = search.unfolder.space, search.deriver.spec
+        super().__init__(space, bias, homes_in(spec, search.unfolder.ranker.met.values()))
         self._search, self._data, self._derived = search, data, derived
         self._conditions = next(reversed(derived.values())).conditions
 
@@ -130,19 +136,39 @@ class _OfDerivations(Analysis):
     def ties(self) -> list[int]:
         return [1] * len(self._data)
 
-    @cached_property
-    def ranking(self) -> Ranking:
+    def _plainest(self) -> Ranking:
         return self._space.plainest(self._conditions)
+
+    def _listed(self) -> tuple[Witnesses, np.ndarray]:
+        """All that can win are listed."""
+        known, profiles, candidate = Witnesses(), [np.zeros(self._space.size, np.int32)], self._search.deriver.candidate
+        steps = {state: own for derived in self._derived.values() for state, own in derived.branches.items()}
+        for state, branches in steps.items():
+            move = next(iter(branches.values())).move
+            for winner, loser, rival in self._search.unfolder.rivals(state, move):
+                profiles += [winner, loser]
+                for condition in conditions_in(self._space.beats(winner, loser[None])):
+                    known.setdefault(condition, partial(lambda *moves: tuple(map(candidate, moves)), move, rival))
+        return known, np.array(profiles)
+
+    def _holds_without(self, values: np.ndarray, constraint: int) -> bool:
+        """A constraint that alone bounds a rival is needed too, so the data are derived again."""
+        ranker, outputs = self._search.unfolder.ranker, self._search.outputs
+        ranking = self._space.ranking(values)
+        without = Ranker(ranker.deriver, lambda _: ranking, ignored=ranking.names[constraint])
+        try:
+            ends = {text: Branching(without, own.start).ends for text, own in self._derived.items()}
+        except LimitError:
+            return False
+        return all({*ends[text]} == {*self._derived[text].ends} for text in outputs)
 
     def _witness(self) -> Witness:
         return lambda satisfy: satisfy(self._conditions)
 
 
-def solve_derivations(
-    speaker: Speaker, data: Sequence[Datum], every: bool, limit: int | None, only_commonest: bool, seconds: float
-) -> Solution:
+def solve_derivations(speaker: Speaker, data: Sequence[Datum], options: SolveOptions) -> Solution:
     require_data(spec := speaker.grammar.spec)
-    data, ranker = data_to_solve(data, speaker.settings, limit, only_commonest, seconds), speaker.ranker(spec.last)
+    data, ranker, seconds = data_to_solve(data, speaker.settings, options), speaker.ranker(spec.last), options.seconds
     outputs, deadline = outputs_by_input(ranker.deriver, data, speaker.settings.direction), time.thread_time() + seconds
     variable = [text for text, wanted in outputs.items() if wanted[1:]]
     solution = Solution([], spec.levels, ranker.whole.decision, variable=variable)
@@ -152,8 +178,9 @@ def solve_derivations(
         if not (first := search.first(list(outputs))):
             conflict = search.conflict()
             return replace(solution, conflict=[datum for datum in data if datum.input in conflict])
-        found = up_to(search.every(list(outputs)), limit) if every or limit else [first]
-        analyses: list[Analysis] = [_OfDerivations(search, data, derived) for derived in found[:limit]]
-        return replace(solution, analyses=analyses, complete=len(analyses) == len(found))
+        every = search.every(list(outputs))
+        return with_analyses(
+            solution, first, every, lambda own: _OfDerivations(search, data, own, options.bias), options
+        )
 
     return with_unfolder(ranker, solved)

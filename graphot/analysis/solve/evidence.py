@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 
 from graphot.compiled.cache import cached_data
 from graphot.compiled.data import MOST_READINGS, CompiledData
+from graphot.engine.costs import verdict
 from graphot.engine.ranking import Ranking
 from graphot.engine.winners import Winners
 from graphot.graph.paths import Path, distinct_forms
@@ -26,8 +27,8 @@ MOST_STEPS = 50_000
 class Evidence:
     """A datum is one pair, or one for each input that an overt form could have.
 
-    For each pair, `owners` has its datum and `parses` the lattice of the paths that fit it. For each pair and
-    direction, `attempts` has the lattice of all their rivals.
+    For each pair, `owners` has its datum, `rows` its task and `parses` the lattice of the paths that fit it. For each
+    pair and direction, `attempts` has the lattice of all their rivals.
     """
 
     def __init__(self, spec: Spec, compiled: CompiledData, direction: str, data: Sequence[Datum]) -> None:
@@ -45,11 +46,11 @@ class Evidence:
                 added.append(Datum({0: spec.levels[0].spell(form)} | datum.forms))
         if added:
             compiled = cached_data(spec, added, "production" if direction == "production" else "both")
-        self.compiled, (self.owners, self._rows) = compiled, np.array(rows).T.copy()
+        self.compiled, (self.owners, self.rows) = compiled, np.array(rows).T.copy()
         # An overt form is always a matter of production.
         ways = np.tile({"production": [0], "comprehension": [-1], "both": [0, 1]}[direction], (len(rows), 1))
-        ways[self._rows >= len(spec.data)] = 0
-        tasks = compiled.agenda.table[self._rows[:, None], ways]
+        ways[self.rows >= len(spec.data)] = 0
+        tasks = compiled.agenda.table[self.rows[:, None], ways]
         self.parses, self.attempts = tasks["parse"][:, 0].copy(), compiled.agenda.readings["lattice"][tasks["first"]]
         self.firsts = np.searchsorted(self.owners, np.arange(len(data) + 1))
         self._answers, self._reader = tasks["answer"], ParseReader(compiled, spec.levels)
@@ -90,6 +91,24 @@ class Evidence:
                 right[index] = self._ties_are_attested(ranking, int(attempts[index]))
         return right
 
+    def shares(self, ranking: Ranking) -> np.ndarray:
+        """Each pair's share of the optimal paths, in the first direction."""
+        winners, attempts = self.winners, self.attempts[:, 0].copy()
+        winners.evaluate(ranking, np.union1d(self.parses, attempts))
+        ties = winners.match(attempts, self.parses)
+        # Where constraints share a rank, or under weights, paths with different marks can tie too.
+        for pair in np.flatnonzero(~ties & (winners.ties[attempts] > 1)).tolist():
+            own, best = (
+                dict(compress(zip(ranking.names, row.tolist(), strict=True), row))
+                for row in map(winners.profile, (self.parses[pair], attempts[pair]))
+            )
+            ties[pair] = verdict(own, best, ranking) is None
+        return ties * winners.ties[self.parses] / winners.ties[attempts]
+
+    def means(self, numbers: np.ndarray) -> np.ndarray:
+        """For each datum, over its pairs."""
+        return np.bincount(self.owners, numbers) / np.diff(self.firsts)
+
     def _ties_are_attested(self, ranking: Ranking, attempt: int) -> bool:
         winners, parses = self.winners, self.parses[self.variants.get(attempt, [])]
         winners.evaluate(ranking, parses)
@@ -103,7 +122,7 @@ class Evidence:
         except SettingsError:
             settings = Settings(decision=settings.decision)
         settings = settings.changed(steps=min(settings.steps, MOST_STEPS), check=0, tests=1, criterion="error")
-        counts = np.bincount(self._rows[pairs], minlength=len(self.compiled.agenda.table)).astype(float)
+        counts = np.bincount(self.rows[pairs], minlength=len(self.compiled.agenda.table)).astype(float)
         trainer = Trainer(
             self.compiled.pack, self.compiled.agenda, counts, 0, start, settings, deferred=self.compiled.deferred
         )
@@ -114,7 +133,7 @@ class Evidence:
         self.winners.evaluate(ranking, self.parses[pairs])
         arcs = self.winners.paths[self.compiled.agenda.table["parse"][:, 0]]
         unused = np.ones(len(arcs), bool)
-        unused[self._rows[pairs]] = False
+        unused[self.rows[pairs]] = False
         arcs[unused] = -1
         paths = self._reader.paths(arcs)
-        return [paths[row] for row in self._rows[pairs]]
+        return [paths[row] for row in self.rows[pairs]]

@@ -1,14 +1,19 @@
 """Violation profiles of packed lattices: the winner's, and those of all paths that could win."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from graphot.analysis.solve.space import Space
+from graphot.engine.enumeration import arc_marks
 from graphot.engine.jit import kernel
+from graphot.engine.lattice import Lattice
 from graphot.engine.packing import Pack
 from graphot.engine.winners import span
+from graphot.graph.paths import Path, read_paths
 from graphot.model.errors import LimitError
+from graphot.model.levels import Level
 
 
 class TooManyError(LimitError):
@@ -40,6 +45,16 @@ def contending(pack: Pack, lattice: int, space: Space, most: int, sifted: float 
         if len(ends[state]) > most:
             raise TooManyError(f"Over {most:,} candidates, or parts of candidates, can win.")
     return ends[0][:, seats]
+
+
+def path_with(parts: Mapping[str, int], lattice: Lattice, levels: Sequence[Level]) -> Path:
+    """A path whose marks have so many parts, in a lattice that has few different profiles."""
+    names, marks = arc_marks(lattice)
+    arcs = {0: {tuple(parts.get(name, 0) for name in names): tuple[int, ...]()}}
+    for arc, (source, target) in enumerate(zip(lattice.sources.tolist(), lattice.targets.tolist(), strict=True)):
+        for owed, path in arcs[source].items():
+            arcs.setdefault(target, {}).setdefault(tuple((owed - marks[arc]).tolist()), (*path, arc))
+    return next(read_paths(lattice, [arcs[lattice.final][(0,) * len(names)]], levels))
 
 
 @kernel

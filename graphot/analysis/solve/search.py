@@ -236,13 +236,18 @@ class Search:
         """The hypothesis with a condition for each parse that loses under these values; None if all win."""
         evidence, winners = self.evidence, self.winners
         pairs = np.array([parse.pair for parse in hypothesis.parses.values()]) if among is None else among
-        attempts, pairs = evidence.attempts[pairs].ravel(), np.repeat(pairs, evidence.attempts.shape[1])
-        winners.evaluate(self.space.ranking(values), np.unique(attempts))
+        winners.evaluate(self.space.ranking(values), np.unique(attempts := evidence.attempts[pairs]))
         losses = []
-        for index in np.flatnonzero(~winners.match(attempts, evidence.parses[pairs], self._wanted)):
-            self._rivals[attempts[index]].append(rival := winners.profile(attempts[index]))
-            losses.append((int(evidence.owners[pairs[index]]), rival[None]))
+        for at, way in self.losing(pairs):
+            self._rivals[attempts[at, way]].append(rival := winners.profile(attempts[at, way]))
+            losses.append((int(evidence.owners[pairs[at]]), rival[None]))
         return self._with(hypothesis, losses) if losses else None
+
+    def losing(self, pairs: np.ndarray) -> list[list[int]]:
+        """The places among these pairs, each with a direction, where the last winner is not the parse wanted."""
+        attempts = self.evidence.attempts[pairs]
+        parses = np.repeat(self.evidence.parses[pairs], attempts.shape[1])
+        return np.argwhere(~self.winners.match(attempts.ravel(), parses, self._wanted).reshape(attempts.shape)).tolist()
 
     def _with(self, hypothesis: Hypothesis, losses: list[tuple[int, np.ndarray]]) -> Hypothesis:
         conditions, sources = [hypothesis.conditions], [hypothesis.sources]

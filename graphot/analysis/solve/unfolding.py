@@ -104,6 +104,15 @@ class Unfolder:
                 (*ends, *filter(self.deriver.has_ended, new)),
             )
 
+    def rivals(self, state: State, move: Successor) -> Iterator[tuple[np.ndarray, np.ndarray, Successor]]:
+        """For each other profile of a step: that of the move, its own, and a candidate that has it."""
+        step = self._steps[state]
+        assert step is not None
+        kind = next(kind for kind, own in step.branches.items() if any(branch.move is move for branch in own.values()))
+        for other, row in enumerate(np.unique(step.kinds, return_index=True)[1].tolist()):
+            if other != kind:
+                yield step.profiles[kind], step.profiles[other], self.deriver.move(state, step.table, row)
+
     def _branches(self, state: State, step: _Step, kind: int) -> dict[State, Branch]:
         if kind not in step.branches:
             moves = [self.deriver.move(state, step.table, row) for row in np.flatnonzero(step.kinds == kind).tolist()]

@@ -295,13 +295,14 @@ class Foot(Prosodify):
                 if ("footed" in roles and UNSYLLABIFIED in symbol.roles) or (at.edge == "owed" and is_peak(symbol)):
                     continue
                 inside = at._replace(phase="inside", peak="syllable" if apart and is_peak(symbol) else at.peak)
-                ways = [(STRESSES.get(at.plan[0], ()) if not dotted or is_peak(symbol) else (), inside)]
+                stress: tuple[str, ...] = STRESSES.get(at.plan[0], ()) if not dotted or is_peak(symbol) else ()
+                ways = [(stress, inside)]
                 if self.gradual and "unfooted" in roles and "footed" not in symbol.roles:
                     own = tuple(role for role in symbol.roles if role in STRESS_ROLES)
                     if "main" not in own:
                         ways = [(own, inside)]
                     else:
-                        fates = {"kept": own, "lost": ways[0][0]}
+                        fates = {"kept": own, "lost": stress}
                         ways = [(fates[f], inside._replace(accent=f)) for f in fates if at.accent in ("", f)]
                 for stress, following in ways:
                     for written, marks in sub_gen.pair(symbol, symbol.without(*self.places).given(*roles, *stress)):

@@ -1,0 +1,29 @@
+"""Observed shares against a grammar's probabilities."""
+
+from collections.abc import Sequence
+
+from graphot.draw.figure import BLUE, GREY, PALE, Figure, plot
+from graphot.model.errors import DataError
+from graphot.model.text import printable
+
+NAMED, FAR = 5, 0.1
+
+
+def draw_prediction(points: Sequence[tuple[float, float, float, str]]) -> Figure:
+    """Each point has a probability, a share, the probability's standard error and a name. The worst are named."""
+    if not points:
+        raise DataError("These data have no counts, so there is nothing observed to draw.")
+    probabilities, shares, errors, _ = zip(*points, strict=True)
+    with plot(4.2, 4.2) as figure:
+        axes = figure.subplots()
+        axes.plot([0, 1], [0, 1], color=PALE, zorder=0)
+        bars = errors if any(errors) else None
+        axes.errorbar(probabilities, shares, xerr=bars, fmt="o", color=BLUE, alpha=0.6, markersize=4)
+        for x, y, _, name in sorted(points, key=lambda point: -abs(point[0] - point[1]))[:NAMED]:
+            if abs(x - y) > FAR:
+                side, shift = ("right", -5) if x > 0.5 else ("left", 5)
+                axes.annotate(
+                    printable(name), (x, y), (shift, 2), textcoords="offset points", ha=side, size=7, color=GREY
+                )
+        axes.set(xlabel="Predicted", ylabel="Observed", xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+    return Figure(figure)
