@@ -102,10 +102,10 @@ def fit_comparison(runs: Sequence[RunRecord]) -> list[dict[str, Any]]:
             | criteria(own["log_likelihood"], own["parameters"], own["tokens"])
         )
     for key in ("aic", "aicc", "bic"):
-        values = np.array([row[key] for row in rows], float)
-        support = np.exp((values.min() - values) / 2)
-        for row, share in zip(rows, (support / support.sum()).tolist(), strict=True):
-            row[f"{key}_weight"] = None if math.isnan(share) else share
+        least = min((row[key] for row in rows if row[key] is not None), default=0)
+        support = [None if row[key] is None else math.exp((least - row[key]) / 2) for row in rows]
+        for row, own in zip(rows, support, strict=True):
+            row[f"{key}_weight"] = None if own is None else own / sum(filter(None, support))
     ordered = sorted(zip(rows, runs, strict=True), key=lambda own: (-own[0]["parameters"], -own[0]["log_likelihood"]))
     for row, run in zip(rows, runs, strict=True):
         nested = (own for own, other in ordered if own["parameters"] < row["parameters"] and _is_nested(other, run))

@@ -111,13 +111,14 @@ def asked(speaker: Speaker, data: Data | None, inputs: Iterable[str] | None) -> 
         return speaker, rows or (_listed_rows(spec) if spec.tableaus and not _scales(speaker) else _own_rows(spec))
     if not (file := file_of(data, grammar.files.reading)):
         return speaker, [*python_rows(data, spec), *rows]
-    if not (spec.tableaus and (other := _tableaus_in(*file))):
+    other, own = _tableaus_in(*file) if spec.tableaus else None, {constraint.name for constraint in spec.constraints}
+    # A table of data whose further columns are numbers looks like tableaus too.
+    if not other or not any(c.name in own or c.name in spec.short_names for c in other.written.constraints):
         return speaker, [*formats.read_rows(*file, spec.levels), *rows]
     ranking, names = (
         speaker.ranking(),
         {c.name: spec.short_names.get(c.name, c.name) for c in other.written.constraints},
     )
-    own = {constraint.name for constraint in spec.constraints}
     if odd := sorted({*names.values()} - own) or sorted({*ranking.names} - {*names.values()}):
         raise DataError(
             f"These tableaus and those of {spec.name} differ in their constraints: {some(odd)}.", Place(file[1])

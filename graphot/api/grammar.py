@@ -694,7 +694,7 @@ class Grammar:
         """Whether any input gives each of some `forms`; or else all the forms up to a `length` that some input gives.
 
         >>> [row.allowed for row in graphot.load("devoicing").allows(["bit", "bid"])]
-        [True, None]
+        [True, False]
         """
         from graphot.analysis.richness import allowed
 

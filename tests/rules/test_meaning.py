@@ -61,9 +61,9 @@ def test_any_part_of_a_pattern_can_follow_any_other():
         assert grammar(f"may t -> p / _ {pattern}", f"X : {pattern}").constraints == ["X"]
 
 
-@pytest.mark.parametrize("count", ["0.5", ".5", "1,5", "1/2", "½", "+2", "2x", "1e2"])
+@pytest.mark.parametrize("count", ["1,5", "1/2", "½", "+2", "2x", "1e2"])
 def test_a_count_of_marks_is_never_part_of_a_name(count):
-    with pytest.raises(graphot.RuleError, match="whole numbers"):
+    with pytest.raises(graphot.RuleError, match=r"as in 2 or 0\.5"):
         grammar(f"may a -> o : {count} Effort")
     assert grammar(f'may a -> o : "{count} Effort"').constraints == [f"{count} Effort"]
 
