@@ -26,6 +26,7 @@ PARTS = {
     "wide": ("real_size", ""),
     "derived": ("derivations", ""),
     "derived_lexicons": ("derivations", "data"),
+    "questions": ("questions", "data"),
     "small": ("commands", ""),
     "large": ("commands", "data"),
     "levels": ("scaling", ""),

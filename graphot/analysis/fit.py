@@ -213,7 +213,8 @@ class _Fitter:
             wanted = len(weights) <= MOST_ERRORS and not is_costly(likelihood)
         if wanted and len(weights) > limits.STANDARD_ERRORS:
             raise LimitError(f"Standard errors are worked out for at most {limits.STANDARD_ERRORS:,} weights.")
-        errors = standard_errors(likelihood, counts, prior, weights) if wanted else [None] * len(weights)
+        units = np.append(np.ones(len(names)), self._scaled.units if self._scaled else [])
+        errors = standard_errors(likelihood, counts, prior, weights, units) if wanted else [None] * len(weights)
         gains: list[float | None] = [None] * len(weights)
         for at in np.flatnonzero(prior.lows < prior.highs).tolist() if self._options.leave_out else ():
             without = self.best(counts, prior.without(at)).weights if weights[at] else weights
@@ -260,6 +261,10 @@ def tested(run: RunRecord, data: Data) -> RunRecord:
         "error": found.error,
         "impossible": len(found.impossible),
     }
+    for remark in (
+        found._remarks() if found.impossible else ["The test data have no counts."] if found.error is None else ()
+    ):
+        logging.getLogger("graphot").warning("%s", remark)
     run.result.details["test"] = figures | {"tokens": sum(row.count for row in found)}
     return run
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import null_space
 from scipy.special import chdtrc
 
-from graphot.analysis.optimum import Objective, Prior, hessian_of
+from graphot.analysis.optimum import NUDGE, Objective, Prior
 from graphot.analysis.prediction import predict
 from graphot.compiled.speaker import Speaker
 from graphot.graph.tabular import Tabular
@@ -20,7 +20,7 @@ from graphot.model.errors import GraphotError, SettingsError
 
 Z_95 = 1.959963984540054
 AT_BOUND = 1e-6
-FLAT = 1e-7
+FLAT, UNCURVED = 1e-7, 1e-10
 
 
 class Estimate(NamedTuple):
@@ -44,22 +44,39 @@ class Estimates(Tabular[Estimate]):
         return [Estimate._fields[at] for at in kept], [[row[at] for at in kept] for row in self.rows]
 
 
-def standard_errors(likelihood: Objective, counts: np.ndarray, prior: Prior, weights: np.ndarray) -> list[float | None]:
+def _hessian(likelihood: Objective, counts: np.ndarray, weights: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Of minus the log-likelihood, in these units. A step is made smaller while it changes the costs by much."""
+    rows = np.zeros((len(weights), len(weights)))
+    for at in np.flatnonzero(units).tolist():
+        step, nudge = NUDGE, units * (np.arange(len(weights)) == at)
+        while True:
+            below, above = (likelihood(weights + sign * step * nudge, counts)[1] for sign in (-1, 1))
+            rows[at] = (below - above) * units / (2 * step)
+            if (spread := math.sqrt(abs(rows[at, at]) / counts.sum())) * step <= 10 * NUDGE:
+                break
+            step = NUDGE / spread
+    return (rows + rows.T) / 2
+
+
+def standard_errors(
+    likelihood: Objective, counts: np.ndarray, prior: Prior, weights: np.ndarray, units: np.ndarray
+) -> list[float | None]:
     """From the curvature of the posterior, in the directions that no bound or fixed ranking blocks.
 
-    A weight has none if it is at a bound, or if it can move without any change in the posterior.
+    A weight has none if it is at a bound, or if it can move without any change in the posterior. A change of one of
+    its `units` moves a cost by about one.
     """
-    unit, (higher, lower) = np.eye(len(weights)), prior.fixed.T
-    blocked = unit[(weights - prior.lows < AT_BOUND) | (prior.highs - weights < AT_BOUND)]
-    basis = null_space(
-        np.vstack([blocked, (unit[higher] - unit[lower])[weights[higher] - weights[lower] < 1e-4], 0 * unit[:1]])
-    )
-    if not basis.size:
-        return [None] * len(weights)
-    curved = hessian_of(likelihood, counts, weights)
-    curvatures, directions = np.linalg.eigh(basis.T @ (curved + np.diag(1 / prior.sds**2)) @ basis)
-    loadings, is_flat = (basis @ directions) ** 2, curvatures <= FLAT * max(np.abs(curved).max(), 1)
-    variances = loadings[:, ~is_flat] @ (1 / curvatures[~is_flat])
+    is_free = (weights - prior.lows >= AT_BOUND) & (prior.highs - weights >= AT_BOUND)
+    curved = _hessian(likelihood, counts, weights, units * is_free) + np.diag((units / prior.sds) ** 2)
+    # With a curvature of one along each weight, flatness does not depend on the size of anyone's marks.
+    is_curved = (curved.diagonal() > UNCURVED * counts.sum()) | np.isfinite(prior.sds)
+    widths = np.divide(1, np.sqrt(np.abs(curved.diagonal())), out=np.zeros(len(weights)), where=is_free & is_curved)
+    axes, (higher, lower) = np.diag(widths * units), prior.fixed.T
+    tied = (axes[higher] - axes[lower])[weights[higher] - weights[lower] < 1e-4]
+    basis = null_space(np.vstack([np.diag(widths == 0), tied]).astype(float))
+    curvatures, directions = np.linalg.eigh(basis.T @ (curved * np.outer(widths, widths)) @ basis)
+    loadings, is_flat = (basis @ directions) ** 2, curvatures <= FLAT
+    variances = loadings[:, ~is_flat] @ (1 / curvatures[~is_flat]) * (widths * units) ** 2
     is_known = (loadings[:, is_flat].sum(axis=1) < 1e-6) & (loadings.sum(axis=1) > 1e-12)
     return [math.sqrt(own) if known else None for own, known in zip(variances, is_known, strict=True)]
 
@@ -88,7 +105,9 @@ def estimates_of(run: RunRecord) -> Estimates:
 def fit_comparison(runs: Sequence[RunRecord]) -> list[dict[str, Any]]:
     """Each fit is tested against the largest other one that is nested in it."""
     numbers = [run.number or position for position, run in enumerate(runs, 1)]
-    data = [({(d.input, d.output): round(d.count, 6) for d in run.result.data}, run.settings.direction) for run in runs]
+    data = [
+        ({(*d.forms.values(),): round(d.count, 6) for d in run.result.data}, run.settings.direction) for run in runs
+    ]
     if other := next((number for number, own in zip(numbers, data, strict=True) if own != data[0]), None):
         raise SettingsError(
             f"Fits {numbers[0]} and {other} are of different data, so their likelihoods cannot be compared."
@@ -104,8 +123,8 @@ def fit_comparison(runs: Sequence[RunRecord]) -> list[dict[str, Any]]:
     for key in ("aic", "aicc", "bic"):
         least = min((row[key] for row in rows if row[key] is not None), default=0)
         support = [None if row[key] is None else math.exp((least - row[key]) / 2) for row in rows]
-        for row, own in zip(rows, support, strict=True):
-            row[f"{key}_weight"] = None if own is None else own / sum(filter(None, support))
+        for row, share in zip(rows, support, strict=True):
+            row[f"{key}_weight"] = None if share is None else share / sum(filter(None, support))
     ordered = sorted(zip(rows, runs, strict=True), key=lambda own: (-own[0]["parameters"], -own[0]["log_likelihood"]))
     for row, run in zip(rows, runs, strict=True):
         nested = (own for own, other in ordered if own["parameters"] < row["parameters"] and _is_nested(other, run))

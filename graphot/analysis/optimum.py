@@ -90,11 +90,11 @@ def optimum(
         return np.divide(counts, chances, out=np.zeros(len(counts)), where=taken)
 
     near = _by_rounds(likelihood, sampled(size), prior, start, iterations, lambda done: progress(done / 4))
-    curved = hessian_of(likelihood, sampled(2 * size), near.weights) + np.diag(1 / prior.sds**2)
+    curved = _hessian(likelihood, sampled(2 * size), near.weights) + np.diag(1 / prior.sds**2)
     return _by_curvature(likelihood, counts, prior, near.weights, curved, iterations, progress)
 
 
-def hessian_of(likelihood: Objective, counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _hessian(likelihood: Objective, counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Of minus the log-likelihood, from differences of its gradient."""
     rise = likelihood(weights, counts)[1]
     rows = np.array([rise - likelihood(weights + step, counts)[1] for step in NUDGE * np.eye(len(weights))]) / NUDGE

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +22,7 @@ from graphot.model.data import Datum
 from graphot.model.errors import DataError, Place, SettingsError
 from graphot.model.files import Files
 from graphot.model.scales import Scale
+from graphot.model.selection import select
 from graphot.model.spec import Spec
 from graphot.model.text import counted, some
 
@@ -33,7 +34,8 @@ DRAWS_IN_ALL = 1_000_000
 
 class Predicted(NamedTuple):
     """`observed` is the output's share of its input's tokens, or None if that has none. `error` is the standard error
-    of a probability that comes from draws. `group` has the values that a fit's scales go by."""
+    of a probability that comes from draws. `group` has the values that a fit's scales go by, and `hidden` any
+    forms that the datum has between its input and its output."""
 
     input: str
     output: str
@@ -42,6 +44,7 @@ class Predicted(NamedTuple):
     probability: float
     error: float
     group: str
+    hidden: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,7 +87,10 @@ class Prediction(Tabular[Predicted]):
         )
 
     def _cells(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
-        unused = {"error": not self.draws, "group": not any(row.group for row in self.rows)}
+        unused = {
+            "error": not self.draws,
+            **{key: not any(getattr(row, key) for row in self.rows) for key in ("group", "hidden")},
+        }
         kept = [at for at, name in enumerate(Predicted._fields) if not unused.get(name)]
         return [Predicted._fields[at] for at in kept], [[row[at] for at in kept] for row in self.rows]
 
@@ -114,7 +120,7 @@ def asked(speaker: Speaker, data: Data | None, inputs: Iterable[str] | None) -> 
     other, own = _tableaus_in(*file) if spec.tableaus else None, {constraint.name for constraint in spec.constraints}
     # A table of data whose further columns are numbers looks like tableaus too.
     if not other or not any(c.name in own or c.name in spec.short_names for c in other.written.constraints):
-        return speaker, [*formats.read_rows(*file, spec.levels), *rows]
+        return speaker, [*formats.read_rows(*file, spec.levels, [own.column for own in _scales(speaker)]), *rows]
     ranking, names = (
         speaker.ranking(),
         {c.name: spec.short_names.get(c.name, c.name) for c in other.written.constraints},
@@ -174,8 +180,9 @@ def predict(
     spec, scales = speaker.grammar.written, _scales(speaker)
     if not rows:
         raise DataError(f"The grammar {spec.name} has nothing to predict. Name inputs, or give it `data`.")
-    if not 0 < temperature < math.inf or (temperature != 1 and not speaker.settings.maxent):
-        raise SettingsError("`temperature` is above 0, and is only for MaxEnt.")
+    if not 1e-6 <= temperature <= 1e6 or (temperature != 1 and not speaker.settings.maxent):
+        raise SettingsError("`temperature` lies between 0.000001 and 1,000,000, and is only for MaxEnt.")
+    _check_weights(speaker)
     limits.check_count("draws", draws, limits.DRAWS)
     rows = [spelled(spec, part) for row in rows for part in (scales and row.parts) or [row]]
     if scales and not any(scale.column in row.extra for row in rows for scale in scales):
@@ -187,15 +194,27 @@ def predict(
         0 if partial_order or not speaker.settings.noise else draws or min(max(DRAWS_IN_ALL // inputs, 1_000), 100_000)
     )
     found: dict[int, list[Predicted]] = {}
-    for numbers in grouped(
-        range(len(rows)), lambda at: () if _is_input(rows[at]) else (0, *(s.value_of(rows[at]) for s in scales))
-    ).values():
-        first = rows[numbers[0]]
-        own = () if _is_input(first) else scales
+
+    def scales_of(row: Datum) -> tuple[Scale, ...]:
+        return () if _is_input(row) and not row.extra else scales
+
+    kinds = [(_is_input(row), *(scale.value_of(row) for scale in scales_of(row))) for row in rows]
+    for numbers in grouped(range(len(rows)), kinds.__getitem__).values():
+        own = scales_of(first := rows[numbers[0]])
         chances = Chances(speaker, draws, partial_order, temperature, [(s.target, s.shift_of(first)) for s in own])
         group = ", ".join(first.extra[scale.column] for scale in own)
         found |= zip(numbers, _predicted(chances, [rows[at] for at in numbers], group), strict=True)
     return Prediction([row for at in range(len(rows)) for row in found[at]], draws)
+
+
+def _check_weights(speaker: Speaker) -> None:
+    """A constraint that some weights leave out would keep the value that learners start from."""
+    spec, given = speaker.grammar.written, speaker.values
+    if speaker.settings.weighted and isinstance(given, Mapping) and not (spec.ranks or spec.settings.start == 0):
+        homes, targets = speaker.grammar.homes, [*given, *(own.target for own in spec.starts)]
+        weighed = {name for target in targets for name in select(spec, target, homes)}
+        if missing := [name for name in homes if name not in weighed]:
+            raise SettingsError(f"The ranking has no weight for {some(missing)}. To leave one out, give it 0.")
 
 
 def _is_input(row: Datum) -> bool:
@@ -218,7 +237,14 @@ def _predicted(chances: Chances, rows: list[Datum], group: str) -> list[list[Pre
         chance, total = next(probabilities), tokens.get(getattr(row, side))
         error = math.sqrt(chance * (1 - chance) / chances.draws) if chances.draws else 0.0
         return Predicted(
-            row.input, row.output, float(row.count), row.count / total if total else None, chance, error, group
+            row.input,
+            row.output,
+            float(row.count),
+            row.count / total if total else None,
+            chance,
+            error,
+            group,
+            " ".join([*row.forms.values()][1:-1]),
         )
 
     return [list(map(predicted, own)) for own in asked]

@@ -19,7 +19,7 @@ from graphot.learning.run import RunRecord
 from graphot.model import limits
 from graphot.model.data import Request
 from graphot.model.errors import GraphotError, LimitError, NoPathError, SettingsError
-from graphot.model.symbols import Symbol
+from graphot.model.symbols import MORPHEME_BREAK, WORD_BREAK, Symbol
 from graphot.model.text import counted
 
 MOST_INPUTS, LONGER_INPUTS, FEW_INPUTS = 200_000, 2_000, 2_000
@@ -121,7 +121,7 @@ class _Base:
         spec, grammar, level = self.spec, self.speaker.grammar, self.spec.levels[self.top]
         if spec.tableaus:
             return list(dict.fromkeys(forms[0] for forms in spec.tableaus.forms if forms[-1] == form)), True
-        if is_closed(spec):
+        if is_closed(spec) or {MORPHEME_BREAK, WORD_BREAK} & {*self.last.read(form)}:
             return [], False
         request, lexicon = (
             Request.of(self.top, spec.last, {spec.last: form}),

@@ -14,11 +14,14 @@ from graphot.model.spec import Spec
 
 class ScaledLikelihood:
     """Its parameters are the weights and then the shifts, which have these `names`. It takes counts for `rows`, each of
-    which is of one of the `data`. Rows with the same shifts are evaluated together."""
+    which is of one of the `data`. Rows with the same shifts are evaluated together. A change of a shift by one of
+    its `units` moves no weight by more than one."""
 
     def __init__(self, plain: AnyLikelihood, spec: Spec, homes: Mapping[str, Home], texts: Sequence[str]) -> None:
         self._plain, self.compiled, self._size, self._count = plain, plain.compiled, len(homes), len(spec.data)
         self._scales = list(map(Scale.read, texts))
+        if twice := next((own for at, own in enumerate(self._scales) if own in self._scales[:at]), None):
+            raise SettingsError(f"'{twice.target}' is scaled by {twice.column} twice.")
         self.rows = [part for datum in spec.data for part in datum.parts or [datum] if part.count]
         self.data = np.repeat(np.arange(len(spec.data)), [sum(p.count > 0 for p in d.parts or [d]) for d in spec.data])
         groups: dict[tuple[tuple[str, float], ...], list[int]] = {}
@@ -37,6 +40,8 @@ class ScaledLikelihood:
             (np.array([own[at][1] * (own[at][0] == value) for at, value in self._shifts]), np.array(rows))
             for own, rows in groups.items()
         ]
+        largest = np.abs([times for times, _ in self._groups]).max(axis=0)
+        self.units = 1 / np.where(largest, largest, 1)
 
     def _parts(self, parameters: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each group: how many times it has each shift, its rows, and its weights."""

@@ -125,16 +125,20 @@ def print_summary(store: Store, run: RunRecord, constraints: int | None = SHOWN_
         print(f"… and {len(ranking) - constraints:,} more, which 'graphot runs show' lists")
 
 
+def _figure(column: str, cell: Any) -> Any:
+    """Four decimals, unless that would hide a slope that is small because its column is large."""
+    if not isinstance(cell, float):
+        return cell
+    return format(cell, "8.2g" if column == "p" else "8.2e" if 1e-12 < abs(cell) < 1e-3 else "8.4f")
+
+
 def print_fit(run: RunRecord, most: int | None) -> None:
     """The `most` heaviest weights, and the figures."""
     from graphot.analysis.inference import Estimates, estimates_of
 
     details, rows = run.result.details, sorted(estimates_of(run), key=lambda row: -abs(row.weight))
     columns, cells = Estimates(rows[:most])._cells()
-    formats = ["" if name == "constraint" else "8.2g" if name == "p" else "8.4f" for name in columns]
-    shown = (
-        [None if cell is None else format(cell, own) for cell, own in zip(row, formats, strict=True)] for row in cells
-    )
+    shown = ([_figure(name, cell) for name, cell in zip(columns, row, strict=True)] for row in cells)
     print_table([_HEADINGS.get(name, name) for name in columns], shown)
     if most and rows[most:]:
         print(f"… and {len(rows) - most:,} smaller ones, which 'graphot runs show' lists.")

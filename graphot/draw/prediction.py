@@ -6,7 +6,7 @@ from graphot.draw.figure import BLUE, GREY, PALE, Figure, plot
 from graphot.model.errors import DataError
 from graphot.model.text import printable
 
-NAMED, FAR = 5, 0.1
+NAMED, FAR, LINE = 5, 0.1, 0.04
 
 
 def draw_prediction(points: Sequence[tuple[float, float, float, str]]) -> Figure:
@@ -19,8 +19,10 @@ def draw_prediction(points: Sequence[tuple[float, float, float, str]]) -> Figure
         axes.plot([0, 1], [0, 1], color=PALE, zorder=0)
         bars = errors if any(errors) else None
         axes.errorbar(probabilities, shares, xerr=bars, fmt="o", color=BLUE, alpha=0.6, markersize=4)
-        for x, y, _, name in sorted(points, key=lambda point: -abs(point[0] - point[1]))[:NAMED]:
-            if abs(x - y) > FAR:
+        named: list[tuple[float, float]] = []
+        for x, y, _, name in sorted(points, key=lambda point: -abs(point[0] - point[1])):
+            if abs(x - y) > FAR and len(named) < NAMED and all(abs(y - v) > LINE or abs(x - u) > 0.8 for u, v in named):
+                named.append((x, y))
                 side, shift = ("right", -5) if x > 0.5 else ("left", 5)
                 axes.annotate(
                     printable(name), (x, y), (shift, 2), textcoords="offset points", ha=side, size=7, color=GREY

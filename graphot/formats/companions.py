@@ -1,6 +1,6 @@
 """The files that OTSoft keeps beside its tableaus: a priori rankings, and a learning schedule."""
 
-from graphot.formats.table import TITLE_ROWS, heading, read_any_table, spell_number
+from graphot.formats.table import TITLE_ROWS, heading, is_number, read_any_table, spell_number
 from graphot.model.errors import DataError, Place, SettingsError
 from graphot.model.files import Files
 from graphot.model.spec import Order
@@ -19,16 +19,22 @@ def read_apriori(files: Files, name: str) -> tuple[Order, ...]:
     rows = [row for row in table.rows if header and row.line > header.line]
     if not header or sorted(header.cells[1:]) != sorted(row.cell(0) for row in rows):
         message = "A priori rankings are a square table, with the same constraints along its top and down its side."
-        raise DataError(message, Place(name))
+        odd = sorted({*header.cells[1:]} ^ {row.cell(0) for row in rows}) if header else []
+        raise DataError(message + (f" Only one of the two has '{odd[0]}'." if odd else ""), Place(name))
     orders = []
     for row in rows:
         table.check_width(row, len(header.cells))
         for cell, lower in zip(row.cells[1:], header.cells[1:], strict=False):
-            if cell.lower() not in ("", "0", "1", "x", "0.0", "1.0"):
+            marks = (
+                table.number(row, header.cells.index(lower), "ranking")
+                if is_number(cell)
+                else {"": 0, "x": 1}.get(cell.lower())
+            )
+            if marks not in (0, 1):
                 raise table.error(
                     f"A cell is 1 if its row is above its column, and otherwise empty; not '{cell}'.", row
                 )
-            if cell[:1] not in ("", "0"):
+            if marks:
                 orders.append(Order(((row.cells[0],), (lower,)), table.place(row)))
     return tuple(orders)
 

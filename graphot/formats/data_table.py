@@ -11,14 +11,23 @@ from graphot.model.errors import DataError
 from graphot.model.levels import Level
 
 
-def read_inputs(table: Table, levels: Sequence[Level]) -> list[Datum]:
-    """Empty, unless the table is one column that is headed as the inputs."""
-    for header in table.rows[:TITLE_ROWS]:
-        if (
-            all(len(row.cells) == 1 for row in table.rows if row.line >= header.line)
-            and find_word(header, [*INPUTS, heading(levels[0].name)]) == 0
-        ):
-            return [Datum({0: table.text(row, 0)}, 0, place=table.place(row)) for row in table.below(header, [0])]
+def read_inputs(table: Table, levels: Sequence[Level], further: Sequence[str]) -> list[Datum]:
+    """Empty, unless the table has a column of inputs, and besides that only notes and `further` ones."""
+    widest = max((len(row.cells) for row in table.rows), default=0)
+    for header in (row for row in table.rows[:TITLE_ROWS] if len(row.cells) == widest):
+        column = find_word(header, [*INPUTS, heading(levels[0].name)])
+        others = [cell for at, cell in enumerate(header.cells) if at != column and cell not in further]
+        if column is not None and all(heading(cell).startswith((*NOTES, "remark")) for cell in others):
+            extra = {cell: at for at, cell in enumerate(header.cells) if cell in further}
+            return [
+                Datum(
+                    {0: table.text(row, column)},
+                    0,
+                    {cell: row.cell(at) for cell, at in extra.items()},
+                    table.place(row),
+                )
+                for row in table.below(header, [column])
+            ]
     return []
 
 

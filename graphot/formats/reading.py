@@ -64,12 +64,12 @@ def read_data(files: Files, name: str, levels: Sequence[Level]) -> tuple[Datum, 
     return data
 
 
-def read_rows(files: Files, name: str, levels: Sequence[Level]) -> list[Datum]:
+def read_rows(files: Files, name: str, levels: Sequence[Level], further: Sequence[str] = ()) -> list[Datum]:
     """The same with the rows that have no count. A list that is headed as inputs gives forms on the first level."""
     text = _text(files, name)
     if text is None or not (is_praat(text) or suite.is_distribution(text)):
         table = read_table(files, name)
-        if inputs := read_inputs(table, levels):
+        if inputs := read_inputs(table, levels, further):
             return inputs
     if not (rows := _data(files, name, levels)):
         raise DataError("The file has no rows.", Place(name))

@@ -120,9 +120,11 @@ def about_pathless(reasons: Sequence[str], tests: int) -> str:
 
 
 def with_schedule_read(changes: dict[str, Any]) -> dict[str, Any]:
-    """A schedule that is not numbers alone names a file."""
+    """A schedule that does not begin with its trials names a file."""
     schedule = changes.get("schedule")
-    if isinstance(schedule, os.PathLike) or (isinstance(schedule, str) and re.search(r"[^\d\s.,e-]", schedule)):
+    if isinstance(schedule, os.PathLike) or (
+        isinstance(schedule, str) and not re.fullmatch(r"\s*(-?[\d.]+(\s[^/\\]*)?)?", schedule)
+    ):
         return changes | {"schedule": read_schedule(Files(), os.fspath(schedule))}
     return changes
 

@@ -107,6 +107,40 @@ def test_a_scale_is_an_interaction_in_a_regression(model, tmp_path, kind):
     assert graphot.analysis.fit.refit(stored.record).result.details["log_likelihood"] == pytest.approx(likelihood)
 
 
+@pytest.mark.parametrize("numbers", [(1950, 1980, 2010), (1e5, 3e6, 2e7), (1e-6, 2e-6, 4e-6)])
+def test_the_error_of_a_slope_does_not_depend_on_the_size_of_its_column(model, numbers):
+    marks, values = MARKS[np.arange(60) % 20], np.array(numbers)[np.arange(60) // 20]
+    fit = model().using(rows_with("size", values)).fit(**FREE, scale="A times size")
+    errors = regression(np.column_stack([marks, marks[:, 0] * values / values.max()]))[1]
+    assert fit.estimates.table.se.tolist() == pytest.approx(errors / [1, 1, 1, values.max()], rel=0.01)
+
+
+def test_large_marks_have_small_errors(model):
+    found = model(marks=(MARKS * [1e5, 1e3, 1e3]).round()).fit(**FREE).estimates.table.se
+    assert (found * [1e5, 1e3, 1e3]).tolist() == pytest.approx(regression(MARKS)[1], rel=0.01)
+
+
+def test_inputs_alone_are_predicted_for_their_style(model):
+    fit = model().using(rows_with("style", ["slow"] * 20 + ["fast"] * 40)).fit(scale="A by style")
+    found = fit.predict(pd.DataFrame({"input": "w1", "style": ["slow", "fast"]}))
+    known = {(row.output, row.group): row.probability for row in fit.predict() if row.input == "w1"}
+    assert {(row.output, row.group): row.probability for row in found} == pytest.approx(known)
+
+
+def test_weights_that_leave_a_constraint_out_are_refused(model):
+    with pytest.raises(graphot.SettingsError, match="no weight for C"):
+        model().predict(ranking={"A": 1, "B": 2}, decision="maxent")
+
+
+def test_data_that_differ_in_a_hidden_form_differ(tmp_path):
+    text = "level A\nlevel B\nlevel C\ntableau x\n  h => a : One\n  i => a : Two\n  i => b\n"
+    text += "data\n  x => h => a : {}\n  x => i => a"
+    store, fits = graphot.Store(tmp_path / "runs.db"), [graphot.parse(text.format(count)).fit() for count in (2, 9)]
+    assert [row.hidden for row in fits[0].predict()] == ["h", "i", ""]
+    with pytest.raises(graphot.SettingsError, match="different data"):
+        repr(store.compare(*map(store.save, fits)))
+
+
 def test_a_scale_names_what_it_lacks(model):
     grammar = model().using(rows_with("style", ["slow"] * 30 + ["fast"] * 30))
     with pytest.raises(graphot.DataError, match=r"'styl'.*'style'"):

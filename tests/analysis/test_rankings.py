@@ -230,6 +230,7 @@ rank *a >> *e >> Raise, Lift
 def test_a_form_can_come_from_another_input_than_itself():
     found = graphot.parse(CHAIN).allows(["te", "ta", "ti"])
     assert [(row.allowed, row.input) for row in found] == [(True, "ta"), (False, None), (True, "ti")]
+    assert graphot.parse(CHAIN).allows("te+te")[0].allowed is None
 
 
 @pytest.mark.parametrize("name", ["devoicing", "coda-asymmetry"])

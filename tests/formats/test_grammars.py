@@ -104,7 +104,7 @@ def test_a_rule_file_is_left_to_its_own_parser(text):
         (PRAAT.replace("Harmonic", "Harmony"), 4, "HarmonicGrammar"),
         (MULTI.replace("|rat| ", ""), 3, "same in each"),
         (SUITE.replace('"b" 0', '"b" 0 1'), 4, "1 constraints"),
-        (OTSOFT.replace("z\t2\t", "z\t2\t2000000"), 6, "past the limit"),
+        (OTSOFT.replace("z\t2\t", "z\t2\thalf"), 6, "half"),
         (HGR.replace("y\ty\t1", "y\ty\t2"), 3, "must agree"),
         (NESTED + ",z,1\n", 6, "no parse"),
         ("Input,Output,A,B\nx,y,1,0\nx,z,0,1\n", 1, "frequency"),
