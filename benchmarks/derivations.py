@@ -1,9 +1,11 @@
 """Stratal and serial grammars: a typology, long words under a free GEN, and a lexicon."""
 
 import random
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 
-from inputs import FREE_GEN, LARGE, saved, synthetic_words
+from inputs import LARGE, saved, synthetic_words
 from measure import Row, command, median, seconds
 
 import graphot
@@ -14,25 +16,48 @@ def _serial(text: str) -> str:
     return "\n".join(lines).replace("gen UF => SF", "gen UF => SF\n  one change at a time")
 
 
+def _grammars() -> dict[str, str]:
+    """Nothing in `free` chooses among most segments, so a word has thousands of tied winners unless each is ranked."""
+    free = (LARGE / "free.ot").read_text("utf-8")
+    names, rng = graphot.parse(free).constraints, random.Random(17)
+    order = " >> ".join([*rng.sample(names[:16], 16), *rng.sample(names[16:], len(names) - 16)])
+    stated, strata = "rank markedness >> faithfulness", "stratum Stem\n  rank {}\nstratum Word\n  rank {}"
+    segments = graphot.parse(free).compiled.levels[0].alphabet
+    bans = "".join(f"  No-{own} : {own}\n" for own in segments)
+    whole = " >> ".join([order, *(f"No-{own}" for own in reversed(segments))])
+    return {
+        "serial, all segments ranked": _serial(free.replace(stated, f"{bans}rank {whole}")),
+        "two strata, all segments ranked": free.replace(stated, bans + strata.format(whole, whole)),
+        "serial, two tiers": _serial(free),
+        "two strata, two tiers": free.replace(stated, strata.format("faithfulness >> markedness", stated[5:])),
+    }
+
+
+def _evaluated(file: str, word: str) -> tuple[float, int]:
+    """The time in Python, with reading the grammar, and the number of steps; 0 if it is refused."""
+    began, steps = time.perf_counter(), 0
+    with suppress(graphot.LimitError):
+        derivation = graphot.load(file).evaluate(word)
+        derivation.summary()
+        steps = len(derivation.branching.branches)
+    return time.perf_counter() - began, steps
+
+
 def derived() -> Iterator[Row]:
-    """A command's time is less that of starting. In Python it includes reading the grammar."""
-    stratal = f"{FREE_GEN}stratum Stem\nstratum Word\n  rank NoCoda >> Ident"
-    grammars = {"serial": saved("serial.ot", _serial(FREE_GEN)), "two strata": saved("stratal.ot", stratal)}
-    for file in grammars.values():  # Their kernels are compiled at the first use.
-        command("eval", file, "abstrikdunel")
+    """A command's time is less that of starting."""
     command("typology", "serial-feet")
     start_up = median(lambda: command("eval", "bon", "good actor").seconds)
     taken = median(lambda: command("typology", "serial-feet").seconds) - start_up
     call = median(lambda: seconds(lambda: graphot.load("serial-feet").typology()))
     yield Row("`typology serial-feet`", f"{taken:.2f} s; in Python {call:.2f} s", "2 s", taken <= 2)
-    words = synthetic_words(random.Random(17), 15, 15)
-    for name, file in grammars.items():
-        commands = sorted(command("eval", file, word).seconds - start_up for word in words)
-        calls = sorted(
-            seconds(lambda file=file, word=word: graphot.load(file).evaluate(word).summary()) for word in words
-        )
-        figure = "; in Python ".join(f"median {own[7]:.2f} s, worst {own[-1]:.2f} s" for own in (commands, calls))
-        yield Row(f"`eval` of 15 segments, {name}", figure, "1 s", commands[-1] <= 1)
+    words = synthetic_words(random.Random(17), 9, 15)
+    for name, text in _grammars().items():
+        _evaluated(file := saved("derived.ot", text), words[0])  # Kernels are compiled at their first use.
+        commands = sorted(command("eval", file, word, allowed=(0, 2)).seconds - start_up for word in words)
+        calls, steps = map(sorted, zip(*(_evaluated(file, word) for word in words), strict=True))
+        figure = "; in Python ".join(f"median {own[4]:.2f} s, worst {own[-1]:.2f} s" for own in (commands, calls))
+        figure += f"; median {steps[4]} steps, at most {steps[-1]}; {steps.count(0)} of 9 refused"
+        yield Row(f"`eval` of 15 segments: {name}", figure, "1 s", commands[-1] <= 1)
 
 
 def derived_lexicons() -> Iterator[Row]:

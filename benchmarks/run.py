@@ -24,7 +24,7 @@ PARTS = {
     "typologies": ("real_size", "data"),
     "deduced": ("real_size", "data"),
     "wide": ("real_size", ""),
-    "derived": ("derivations", ""),
+    "derived": ("derivations", "data"),
     "derived_lexicons": ("derivations", "data"),
     "questions": ("questions", "data"),
     "small": ("commands", ""),

@@ -23,7 +23,8 @@ from graphot.model.symbols import MORPHEME_BREAK, WORD_BREAK, Symbol
 from graphot.model.text import counted
 
 MOST_INPUTS, LONGER_INPUTS, FEW_INPUTS = 200_000, 2_000, 2_000
-MOST_TRIED, RESTORED, AT_A_TIME = 2_000, 2, 250
+MOST_TRIED, SOME_TRIED, RESTORED = 2_000, 100, 1
+AT_A_TIME, FEW_CANDIDATES = 250, 5_000
 
 
 class Verdict(NamedTuple):
@@ -76,15 +77,15 @@ class _Base:
         self.top, self.last = 0 if spec.tableaus else tops[0], spec.levels[-1]
 
     def outputs(self, texts: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
-        """Short inputs have few candidates that can win, and those of many are listed together."""
+        """Once an input has had few candidates, those that can win are listed for many inputs together."""
         if self.spec.tableaus:
             yield from ((text, [path.forms[-1] for path in self.speaker.evaluate(text).winners]) for text in texts)
             return
-        ranker, waiting, size = self.speaker.ranker(self.spec.last), iter(texts), 1
+        ranker, waiting = self.speaker.ranker(self.spec.last), iter(texts)
         deriver, unbounded = ranker.deriver, need_of(self.speaker.settings.decision) == "unbounded"
         unbounded |= ranker.whole.decision == "hg" and bool((ranker.whole.values > 0).all())
-        lists = not self.spec.schedule
-        while batch := list(islice(waiting, size := min(4 * size, AT_A_TIME))):
+        lists = False
+        while batch := list(islice(waiting, AT_A_TIME if lists else 1)):
             states, tables = [deriver.start(self.top, text) for text in batch], None
             try:
                 tables = deriver.tables(states, unbounded) if lists else None
@@ -94,7 +95,11 @@ class _Base:
                 ends = []
                 if not tables:
                     with suppress(NoPathError):
-                        ends = list(Branching(ranker, state).ends)
+                        branching = Branching(ranker, state)
+                        ends, lists = (
+                            list(branching.ends),
+                            branching.candidates <= FEW_CANDIDATES and not self.spec.schedule,
+                        )
                 elif table := tables[at]:
                     best = (
                         ranker.ranking(state, table.lattice).winners(table.lattice)
@@ -139,11 +144,10 @@ class _Base:
             except LimitError:
                 continue
             with suppress(LimitError):
-                return [*map(level.spell, distinct_forms(lattice, self.top, MOST_TRIED))], not (
-                    restore or spec.schedule
-                )
+                forms = distinct_forms(lattice, self.top, SOME_TRIED if restore else MOST_TRIED)
+                return list(map(level.spell, forms)), not (restore or spec.schedule)
             ranking = Speaker(free, strata="parallel", noise=0, decision="hg").ranking(lattice)
-            paths = read_paths(lattice, islice(best_first(lattice, ranking), MOST_TRIED), spec.levels)
+            paths = read_paths(lattice, islice(best_first(lattice, ranking), SOME_TRIED), spec.levels)
             return list(dict.fromkeys(path.forms[0] for path in paths)), False
         return [], False
 

@@ -150,7 +150,8 @@ class Branching:
             self._refuse_growth(states[-1])
             self._evaluate(states)
             waiting += (state for state in islice(self._numbers, known, None) if not self.deriver.has_ended(state))
-            if self._is_full:
+            # All that wait must be evaluated, and they will cost what the others have.
+            if self._is_full or self._arcs * (1 + len(waiting) / len(self.branches)) > limits.DERIVED_ARCS:
                 raise self._too_many("So many candidates tie that")
         if stuck := trapped(self.branches):
             raise self._circle(stuck[0])
