@@ -216,7 +216,13 @@ def generosity(run: RunRecord) -> Generosity | None:
     data, spec = run.result.data, run.grammar.written
     if not run.learners or spec.tableaus or spec.levels[0].kind != "segments" or any(datum.input for datum in data):
         return None
-    tasks = run.compiled_data().agenda.table
+    with suppress(GraphotError):  # A run's results are shown whether or not this can be worked out.
+        return _generosity(run)
+    return None
+
+
+def _generosity(run: RunRecord) -> Generosity | None:
+    data, spec, tasks = run.result.data, run.grammar.written, run.compiled_data().agenda.table
     if not (tasks["end"] - tasks["first"] > 1).any() or spec.levels[-1].kind != "segments":
         return None
     base = _Base(Speaker(run.grammar, run.ranking(run.learners[0].number)))
