@@ -76,7 +76,8 @@ class Chances:
         if self.temperature == 1 and not self.shifts:
             return self.speaker
         grammar = self._grammar(data) if data else self.speaker.grammar
-        return Speaker(self.speaker.grammar, self._ranking(grammar.homes), seed=self.speaker.settings.seed)
+        seed, strata = self.speaker.settings.seed, self.speaker.changes.get("strata")
+        return Speaker(self.speaker.grammar, self._ranking(grammar.homes), seed=seed, strata=strata)
 
     def _grammar(self, data: Sequence[Datum]) -> CompiledGrammar:
         """The lexicon owes nothing to the data that are predicted."""

@@ -128,7 +128,8 @@ def frequencies(speaker: Speaker, text: str) -> dict[str, float]:
     for language in languages:
         if share := refinements.share(conditions_in(language.conditions())):
             total += share
-            for form, own in Speaker(grammar, language.ranking, noise=0).distribution(text, WHOLE, None, 1).items():
+            sample = Speaker(grammar, language.ranking, noise=0, strata=speaker.changes.get("strata"))
+            for form, own in sample.distribution(text, WHOLE, None, 1).items():
                 found[form] = found.get(form, 0) + float(share) * own
     if total != 1:
         raise LimitError(f"Under some of the rankings that the file allows, the derivation of {text} has no end.")

@@ -256,3 +256,10 @@ def test_pairwise_probabilities_are_those_of_the_learners_noise():
     grammar, values = listed({"x": {"a": {"A": 1}, "b": {"B": 1}}}), {"A": 102, "B": 100}
     chance = next(row.probability for row in grammar.dominance(ranking=values) if row[:2] == ("A", "B"))
     assert chance == pytest.approx(grammar.distribution("x", ranking=values)["b"], abs=0.005)
+
+
+def test_a_partial_order_in_parallel_has_the_parallel_winners():
+    grammar = graphot.load("coda-asymmetry")
+    options = {"rank": "Onset >> CodaCond >> HavePlace >> NoLink >> Max(place) >> Max", "strata": "parallel"}
+    found = grammar.predict(inputs=["patka"], partial_order=True, **options)
+    assert {row.output: row.probability for row in found} == pytest.approx({"pa.ka": 0.5, "pa.ta": 0.5})
