@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from graphot import formats
 from graphot.analysis.chances import Chances
 from graphot.compiled.data import spelled
-from graphot.compiled.grammar import CompiledGrammar
-from graphot.compiled.sources import Data, file_of, python_rows
+from graphot.compiled.sources import Data, checked, file_of, python_rows
 from graphot.compiled.speaker import Speaker
 from graphot.engine.ranking import Ranking
 from graphot.gen.machine import grouped
@@ -25,6 +24,7 @@ from graphot.model.scales import Scale
 from graphot.model.selection import select
 from graphot.model.spec import Spec
 from graphot.model.text import counted, some
+from graphot.rules.loader import Loader
 
 if TYPE_CHECKING:
     from graphot.draw.figure import Figure
@@ -119,32 +119,34 @@ def asked(speaker: Speaker, data: Data | None, inputs: Iterable[str] | None) -> 
         return speaker, [*python_rows(data, spec), *rows]
     other, own = _tableaus_in(*file) if spec.tableaus else None, {constraint.name for constraint in spec.constraints}
     # A table of data whose further columns are numbers looks like tableaus too.
-    if not other or not any(c.name in own or c.name in spec.short_names for c in other.written.constraints):
+    if not other or not any(c.name in own or c.name in spec.short_names for c in other.constraints):
         return speaker, [*formats.read_rows(*file, spec.levels, [own.column for own in _scales(speaker)]), *rows]
     ranking, names = (
         speaker.ranking(),
-        {c.name: spec.short_names.get(c.name, c.name) for c in other.written.constraints},
+        {c.name: spec.short_names.get(c.name, c.name) for c in other.constraints},
     )
     if odd := sorted({*names.values()} - own) or sorted({*ranking.names} - {*names.values()}):
         raise DataError(
             f"These tableaus and those of {spec.name} differ in their constraints: {some(odd)}.", Place(file[1])
         )
-    constraints = tuple(replace(c, name=names[c.name]) for c in other.written.constraints)
-    parts = {name: getattr(other.written, name) for name in ("levels", "tableaus", "data")}
+    constraints = tuple(replace(c, name=names[c.name]) for c in other.constraints)
+    parts = {name: getattr(other, name) for name in ("levels", "tableaus", "data")}
     return Speaker(
         grammar.changed(**parts, constraints=constraints), replace(ranking, training=None, scales=_scales(speaker))
     ), [
-        *_listed_rows(other.written),
+        *_listed_rows(other),
         *rows,
     ]
 
 
-def _tableaus_in(files: Files, name: str) -> CompiledGrammar | None:
+def _tableaus_in(files: Files, name: str) -> Spec | None:
     try:
-        is_grammar = formats.read_grammar(files, name) or not formats.is_list(files, name)
+        spec = formats.read_grammar(files, name)
     except formats.OnlyDataError:
         return None
-    return grammar if is_grammar and (grammar := CompiledGrammar.read(name, files)).written.tableaus else None
+    if spec is None and not formats.is_list(files, name):
+        spec = Loader(name, files).spec()
+    return replace(spec, data=checked(spec, spec.data)) if spec and spec.tableaus else None
 
 
 def _scales(speaker: Speaker) -> tuple[Scale, ...]:

@@ -39,11 +39,10 @@ class Verdict(NamedTuple):
 @dataclass(frozen=True, repr=False)
 class Allowed(Tabular[Verdict]):
     """A verdict on each of some forms; or all the forms of up to `length` segments that the inputs of up to
-    `input_length` give. There are so many `strings` of that length."""
+    `input_length` give."""
 
     length: int | None = None
     input_length: int | None = None
-    strings: int = 0
 
     def _cells(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
         if self.length:
@@ -190,7 +189,7 @@ class _Base:
         if longer and any(shrinks) and self.count(length + 1) <= LONGER_INPUTS:
             add(self.strings(longest := length + 1), longest)
         rows = [Verdict(form, True, found[form], 1) for form in sorted(found, key=self.size)]
-        return Allowed(rows, length, longest, self.count(length))
+        return Allowed(rows, length, longest)
 
 
 def allowed(speaker: Speaker, forms: Iterable[str] | None, length: int | None) -> Allowed:

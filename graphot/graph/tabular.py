@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -47,9 +48,9 @@ class Tabular(Sequence[R], Generic[R]):
     def __getitem__(self, index: int) -> R:  # type: ignore[override]
         return self.rows[index]
 
+    @abstractmethod
     def _cells(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
         """The headings and the rows."""
-        return self.rows[0]._fields if self.rows else (), self.rows
 
     def _remarks(self) -> list[str]:
         return []
