@@ -17,21 +17,21 @@ _NEEDS_QUOTES = re.compile(r'[%",:=⇒≫]|>>|[^\S ]|  |^[-\d☞\s]|\s$|^\??$|^f
 
 
 def write_rules(spec: Spec, notes: list[str]) -> list[str]:
-    names = [_word(constraint.name) for constraint in spec.constraints]
+    names = [word(constraint.name) for constraint in spec.constraints]
     lines = [
         f"level {level.name} {level.bracketed('_') if any(level.brackets) else ''}".rstrip() for level in spec.levels
     ]
     for home, group in groupby(spec.constraints, lambda constraint: constraint.home):
         span = " => ".join(level.name for level in spec.levels[home.level - home.mapping : home.level + 1])
-        lines += _block(f"constraints on {span}", (_word(constraint.name) for constraint in group))
+        lines += block(f"constraints on {span}", (word(constraint.name) for constraint in group))
     aliases = (f"alias {quoted(short)} = {quoted(name)}" for short, name in spec.short_names.items())
-    lines += _block("", aliases, indent="")
+    lines += block("", aliases, indent="")
     for form, tableau in candidates(spec).items():
-        lines += _block(f"tableau {_word(form)}", (_candidate(path, marks, names) for path, marks in tableau))
-    lines += _block("", _ranking(spec, names), indent="")
-    lines += _block("settings", _settings(spec.settings))
-    lines += _block("data", (_datum(datum, spec) for datum in spec.data))
-    lines += _block("expect", _expectations(spec, notes))
+        lines += block(f"tableau {word(form)}", (_candidate(path, marks, names) for path, marks in tableau))
+    lines += block("", _ranking(spec, names), indent="")
+    lines += block("settings", _settings(spec.settings))
+    lines += block("data", (_datum(datum, spec) for datum in spec.data))
+    lines += block("expect", _expectations(spec, notes))
     if long := next((line for line in lines if len(line) > limits.LINE_LENGTH), None):
         raise DataError(f"A rule file's lines hold {limits.LINE_LENGTH:,} characters, too few for '{long[:60]}…'.")
     return lines
@@ -39,20 +39,21 @@ def write_rules(spec: Spec, notes: list[str]) -> list[str]:
 
 def _expectations(spec: Spec, notes: list[str]) -> Iterator[str]:
     for expectation in spec.expectations:
-        outputs = list(map(_word, expectation.outputs))
+        outputs = list(map(word, expectation.outputs))
         if expectation.rank or (len(outputs) > 1 and outputs != list(expectation.outputs)):
             notes.append(f"Left out: an expectation for '{expectation.input}', which cannot be written as a line.")
         else:
             via = dict(expectation.via)
-            inner = [_word(via[level]) if level in via else "?" for level in range(1, spec.last) if via]
-            yield " => ".join([_word(expectation.input), *inner, " or ".join(outputs)])
+            inner = [word(via[level]) if level in via else "?" for level in range(1, spec.last) if via]
+            yield " => ".join([word(expectation.input), *inner, " or ".join(outputs)])
 
 
-def _word(text: str) -> str:
+def word(text: str) -> str:
+    """A name or a form, in quotes if a line would misread it."""
     return quoted(text) if _NEEDS_QUOTES.search(text) else text
 
 
-def _block(title: str, lines: Iterable[str], indent: str = "  ") -> list[str]:
+def block(title: str, lines: Iterable[str], indent: str = "  ") -> list[str]:
     body = [indent + line for line in lines]
     return ["", *filter(None, [title]), *body] if body else []
 
@@ -63,7 +64,7 @@ def _candidate(path: Sequence[str], marks: list[float], names: list[str]) -> str
         for name, count in zip(names, marks, strict=True)
         if count
     ]
-    return " => ".join(map(_word, path)) + (" : " + ", ".join(marked) if marked else "")
+    return " => ".join(map(word, path)) + (" : " + ", ".join(marked) if marked else "")
 
 
 def _ranking(spec: Spec, names: list[str]) -> Iterator[str]:
@@ -79,7 +80,7 @@ def _ranking(spec: Spec, names: list[str]) -> Iterator[str]:
 
 def order_text(tiers: Iterable[Sequence[str]]) -> str:
     """As a rule file and the setting `rank` take it."""
-    return " >> ".join(", ".join(map(_word, tier)) for tier in tiers if tier)
+    return " >> ".join(", ".join(map(word, tier)) for tier in tiers if tier)
 
 
 def changed_settings(settings: Settings) -> dict[str, object]:
@@ -107,5 +108,9 @@ def _datum(datum: Datum, spec: Spec) -> str:
     numbers = sorted(datum.forms)
     if numbers not in ([spec.last], [0, spec.last]):
         numbers = list(range(len(spec.levels)))
-    forms = " => ".join(_word(datum.forms[number]) if number in datum.forms else "?" for number in numbers)
-    return forms if datum.count == 1 else f"{forms} : {spell_number(datum.count)}"
+    return datum_text([datum.forms.get(number) for number in numbers], datum.count)
+
+
+def datum_text(forms: Sequence[str | None], count: float) -> str:
+    text = " => ".join("?" if form is None else word(form) for form in forms)
+    return text if count == 1 else f"{text} : {spell_number(count)}"

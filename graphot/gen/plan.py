@@ -8,6 +8,7 @@ from graphot.gen.operators.copying import Adjoin, AttachBase, Copy
 from graphot.gen.operators.editing import Erase
 from graphot.gen.operators.morphemes import DropSigns, FindRoots, MoveAffix, Number
 from graphot.gen.operators.prosody import Prosodify
+from graphot.gen.operators.spell_out import SpellOut
 from graphot.gen.operators.weight import Double, FindEnd, KeepMoraic, Unsyllabify, Weigh
 from graphot.gen.scanning import order_is_open
 from graphot.gen.sub_gen import faith_in, patterns_from
@@ -34,6 +35,8 @@ def planned(spec: Spec, level: int) -> list[Step]:
     written, above = spec.gens[level - 1], spec.levels[level - 1]
     if not spec.schedule.is_serial(level):
         written = tuple(step.at_once() for step in written)
+    if above.kind == "names" and spec.levels[level].kind == "segments" and not spec.lexicon.is_plain:
+        written = tuple(SpellOut(step.place) if step.looks_up else step for step in written)
     cut = max((at + 1 for at, step in enumerate(written) if step.rewrites_whole), default=0)
     if spec.levels[level].kind != "segments":
         return [*_opening(spec, level), *written] if above.kind == "segments" else list(written)

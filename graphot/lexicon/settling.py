@@ -6,7 +6,7 @@ from graphot.lexicon.alternations import with_deduced_rules
 from graphot.lexicon.induction import Inducer, allowed_morphs
 from graphot.model.data import Lexicon
 from graphot.model.errors import DataError
-from graphot.model.lexicon import LexiconPlan
+from graphot.model.lexicon import LexiconPlan, canonical_morph
 from graphot.model.spec import Spec
 from graphot.model.symbols import Form, Symbol
 from graphot.model.words import read_word
@@ -44,7 +44,7 @@ def _canonical(spec: Spec, entries: Lexicon) -> Lexicon:
     for morpheme, morphs in entries.items():
         try:
             key = above.canonical(morpheme)
-            canonical[key] = (*canonical.get(key, ()), *map(below.canonical, morphs))
+            canonical[key] = (*canonical.get(key, ()), *(canonical_morph(below, morph) for morph in morphs))
         except DataError as error:
             raise DataError(f"In the lexicon's entry for {morpheme}: {error.message}") from None
     return canonical

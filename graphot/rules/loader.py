@@ -220,7 +220,9 @@ class Loader:
             for step in gens[level]:
                 marking += [Constraint(name, Home(level, True), None, place) for name, place in step.marks()]
                 if step.looks_up:
-                    lexicon = read_lexicon(self.lines("lexicon"), self.levels[level], self.files)
+                    lexicon = read_lexicon(
+                        self.lines("lexicon"), self.levels[level - 1], self.levels[level], self.classes, self.files
+                    )
                 if step.reads_words and self.levels[level - 1].kind != "words":
                     raise RuleError("This works on a level of words.", step.place)
         if self.all("lexicon") and lexicon is spec.lexicon:

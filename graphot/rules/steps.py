@@ -134,9 +134,9 @@ def read_marks(tree: Any, line: Line) -> Marks:
     return tuple(marks.items())
 
 
-def canonical(level: Level, token: Any, line: Line) -> str:
+def canonical(level: Level, token: Any, line: Line, spelled: Callable[[Level, str], str] = Level.canonical) -> str:
     try:
-        return level.canonical(text_of(token))
+        return spelled(level, text_of(token))
     except DataError as error:
         arrow = "->" in token or "→" in token
         raise line.error("Forms are joined by '=>'." if arrow else error.message, token) from None

@@ -1,0 +1,99 @@
+"""New processes for a hypothesis, from the edits that its wrong words need.
+
+An edit from x to y speaks for a change of x to y, but just as well for one of y to x with other underlying forms. So
+each change is first excused wherever it could apply, which flips a whole alternation, and only then gets its context.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from graphot.discovery.changes import INDEL
+from graphot.discovery.evidence import count_edits, find_places
+from graphot.discovery.hypothesis import PROCESS_COST, Hypothesis, Process, Scorer
+from graphot.discovery.inducer import Inducer, Places
+
+MOST_EDITS = 12
+MOST_CHANGES = 24
+MOST_TRIED = 8
+CONTEXTS = 2
+
+
+class Proposal(NamedTuple):
+    """`cost` is what the hypothesis is expected to have with the process at this stage."""
+
+    cost: float
+    process: Process
+    stage: int
+    hypothesis: Hypothesis
+
+
+class Proposer:
+    """`places` counts all that it has looked at."""
+
+    def __init__(self, scorer: Scorer, corpus_size: int) -> None:
+        self.scorer, self.changes, self.inducer, self.places = scorer, scorer.changes, Inducer(scorer.views), 0
+        room = 2 * corpus_size
+        self._room = Places(np.empty((room, len(scorer.views)), np.int16), np.empty(room), np.empty(room))
+        self._table = np.empty((len(scorer.scratch.word) + 1, scorer.width + 1))
+
+    def _likely_changes(self, hypothesis: Hypothesis) -> list[tuple[int, int]]:
+        """Each with the segments that it would apply to, from the most promising down."""
+        changes, scorer, counts = self.changes, self.scorer, np.zeros(self.changes.edits.shape)
+        phonology, wrong = scorer.phonology(hypothesis.processes), np.flatnonzero(hypothesis.errors)
+        swaps = count_edits(hypothesis.corpus, hypothesis.morphs, phonology, wrong, scorer.scratch, self._table, counts)
+        worth = (counts + 0.8 * counts.T) * changes.edits
+        gains, foci = Counter[int](), Counter[int]()
+        for place in np.argsort(-worth, axis=None, kind="stable")[: 2 * MOST_EDITS].tolist():
+            old, new = divmod(place, len(worth))
+            for change, share in changes.towards(old, new).items() if worth[old, new] else ():
+                gains[change] += share * worth[old, new]
+                foci[change] |= 1 << old
+        if swaps:
+            gains[changes.swap()] = swaps * 2 * INDEL
+        return [(change, foci[change]) for change in sorted(gains, key=lambda own: changes.cost(own) - gains[own])]
+
+    def _at(self, hypothesis: Hypothesis, change: int, stages: Sequence[int], most: int) -> Iterator[Proposal]:
+        scorer, tried = self.scorer, set[tuple[int, bytes]]()
+        phonology, trial = scorer.phonology(hypothesis.processes), scorer.records([Process(change, ())])
+        source, cost = self.changes.all[change].source, PROCESS_COST + self.changes.cost(change)
+        for stage in stages:
+            count = find_places(
+                hypothesis.corpus, hypothesis.morphs, phonology, stage, trial, scorer.scratch, self._room
+            )
+            places = Places(*(own[:count] for own in self._room))
+            key = count, places.symbols[places.wanted > 0].tobytes()
+            if key not in tried and places.wanted.sum() > cost:
+                tried.add(key)
+                self.places += count + 200
+                for context, gain in self.inducer.contexts(places, most, [source] if source >= 0 else [], cost - 1):
+                    yield Proposal(hypothesis.cost - gain + cost, Process(change, context), stage, hypothesis)
+
+    def additions(self, hypothesis: Hypothesis, barred: Collection[int] = ()) -> list[Hypothesis]:
+        """The hypothesis with each of the likeliest processes more, the best first. Some changes may be `barred`."""
+        if not hypothesis.errors.any():
+            return []
+        flipped: dict[bytes, Hypothesis] = {}
+        proposals: list[Proposal] = []
+        stages = range(len(hypothesis.processes), -1, -1)
+        for change, focus in [own for own in self._likely_changes(hypothesis) if own[0] not in barred][:MOST_CHANGES]:
+            edits = self.changes.excusing(change, focus)
+            if (key := edits.tobytes()) not in flipped:
+                flipped[key] = self.scorer.settled(hypothesis, edits=edits)
+            own = sorted(self._at(flipped[key], change, stages, CONTEXTS), key=lambda proposal: proposal.cost)
+            proposals += own[:CONTEXTS]
+        proposals.sort(key=lambda proposal: proposal.cost)
+        return sorted(map(self._tried, proposals[:MOST_TRIED]), key=lambda found: found.cost)
+
+    def _tried(self, proposal: Proposal) -> Hypothesis:
+        processes, stage = proposal.hypothesis.processes, proposal.stage
+        return self.scorer.settled(proposal.hypothesis, (*processes[:stage], proposal.process, *processes[stage:]))
+
+    def restatements(self, hypothesis: Hypothesis, stage: int) -> Iterator[Hypothesis]:
+        """With a context for one process that is found anew, now that the others are known."""
+        own, others = hypothesis.processes[stage], hypothesis.processes[:stage] + hypothesis.processes[stage + 1 :]
+        for proposal in self._at(self.scorer.measured(hypothesis, others), own.change, [stage], CONTEXTS):
+            if proposal.process != own:
+                yield self._tried(proposal)

@@ -1,0 +1,242 @@
+"""A process in the terms of OT: a change that GEN allows, a markedness constraint, and faithfulness constraints."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from graphot.discovery.changes import AGREE, BECOME, DELETE, GONE, INSERT, KEPT, SET, SWAP
+from graphot.discovery.classes import valued
+from graphot.discovery.contexts import FOCUS, IN_AFFIX, IN_ROOT, LEFT, RIGHT
+from graphot.discovery.hypothesis import Process, Scorer
+from graphot.discovery.patterns import (
+    Sides,
+    covering,
+    members_of,
+    name_of,
+    pattern_text,
+    side_text,
+    sides_of,
+    with_conditions,
+    with_first,
+)
+from graphot.gen.machine import grouped
+from graphot.model.symbols import EMPTY
+
+POSITIONS = {
+    "Root": "in root",
+    "Affix": "in affix",
+    "Initial": "at the start of morpheme",
+    "Final": "at the end of morpheme",
+    "WordInitial": "at the start of word",
+    "WordFinal": "at the end of word",
+}
+
+
+class Freedom(IntEnum):
+    """How much GEN may do: any change of this kind, the very change anywhere, or that only in its context."""
+
+    FREE, NARROW, IN_CONTEXT = range(3)
+
+
+class Statement:
+    def __init__(self, scorer: Scorer, process: Process) -> None:
+        self.process, self.views, self.classes = process, scorer.views, scorer.views.classes
+        self.change, self.table = scorer.changes.all[process.change], scorer.changes.tables[process.change]
+        self.is_place, self.kind = scorer.changes.is_place(self.change.features), self.change.kind
+        shown = {self.views[view].shows: self.classes.all[natural].members for view, natural in process.context}
+        self.role = "root" if IN_ROOT in shown else "affix" if IN_AFFIX in shown else ""
+        self.excluded = self.classes.everything & ~shown.get(FOCUS, -1)
+        self.source = self.views[self.change.source].side if self.change.source >= 0 else 0
+        read = [(self.change.source, self.classes.numbers[self.classes.everything])] if self.source else []
+        self.sides = sides_of(self.views, (*read, *process.context))
+        if self.source:
+            self.sides = with_first(
+                self.sides, self.source, self.sides[self.source][0].members & self.classes.everything
+            )
+
+    @cached_property
+    def results(self) -> dict[tuple[int, int], int]:
+        """What it makes of each focus, or of the edge that stands for a gap, beside each source."""
+        sources = list(members_of(self.sides[self.source][0].members)) if self.source else [0]
+        olds = [self.classes.edge] if self.kind == INSERT else members_of(self.classes.everything & ~self.excluded)
+        return {(old, at): int(self.table[old, at]) for old in olds for at in sources if self.table[old, at] != KEPT}
+
+    @cached_property
+    def focus(self) -> int:
+        return sum({1 << old for old, _ in self.results})
+
+    @cached_property
+    def made(self) -> int:
+        return sum({1 << new for new in self.results.values() if new != GONE})
+
+    def _major_class(self, members: int) -> int:
+        classes = self.classes
+        return next(own for own in (classes.vowels, classes.consonants, -1) if not members & ~own) & classes.everything
+
+    def _focus_text(self, members: int, others: int) -> str:
+        """It may have segments that the change leaves alone, but none that it makes or is kept from."""
+        if self.kind == INSERT:
+            return ""
+        changeable = sum(1 << at for at in np.flatnonzero((self.table[:-1] != KEPT).any(axis=1)).tolist())
+        text = covering(self.views, members, others | changeable & self.excluded)
+        return with_conditions(text, self.role) if self.role else text
+
+    def _cases(self) -> Iterator[tuple[int, Sides]]:
+        """The foci and contexts that together make up where it applies."""
+        cases = [(self.focus, self.sides)]
+        if self.kind == AGREE:
+            by_source = grouped(self.results, lambda pair: pair[1])
+            groups = grouped(by_source, lambda source: sum(1 << old for old, _ in by_source[source]))
+            cases = [
+                (olds, with_first(self.sides, self.source, sum(1 << at for at in own))) for olds, own in groups.items()
+            ]
+        for focus, sides in cases:
+            alike = [side for side, slots in sides.items() if slots and slots[0].same]
+            for members in [1 << at for at in members_of(focus)] if alike else [focus]:
+                if all(sides[side][0].members & members for side in alike):
+                    yield members, sides | {side: with_first(sides, side, members)[side] for side in alike}
+
+    def patterns(self, freedom: Freedom) -> list[str]:
+        """The lines of its markedness constraint."""
+        is_vowel, exact = not self.focus & ~self.classes.vowels, freedom > Freedom.FREE
+        if self.kind == AGREE and self.change.features and not self.is_place and not exact:
+            sources = self.sides[self.source][0].members & self._major_class(self.focus)
+            focus, source = self._focus_text(self.focus, 0), self.classes.text(sources)
+            sides = (
+                with_first(self.sides, self.source, sources, with_conditions(source, f"-α{f}"))
+                for f in self.change.features
+            )
+            pairs = zip(sides, self.change.features, strict=True)
+            return [pattern_text(self.views, own, with_conditions(focus, f"α{name}"), is_vowel) for own, name in pairs]
+        made = 0 if self.kind == SWAP else self.made
+        return [
+            pattern_text(self.views, sides, self._focus_text(focus, (made | self.focus) & ~focus), is_vowel, exact)
+            for focus, sides in self._cases()
+        ]
+
+    @property
+    def _what(self) -> str:
+        return "place" if self.is_place else ",".join(self.change.features)
+
+    @cached_property
+    def name(self) -> str:
+        if self.kind == AGREE:
+            return f"Agree({self._what})" if self._what else "Agree"
+        if any(slot.same for slots in self.sides.values() for slot in slots):
+            return "*Geminate"
+        return name_of(self.views, self.patterns(Freedom.FREE)[0])
+
+    @cached_property
+    def features(self) -> tuple[str, ...]:
+        """Those that it changes. A change to one segment has the first in which that differs from all that become it."""
+        if self.kind != BECOME:
+            return self.change.features
+        differing = (
+            f
+            for f in self.classes.features
+            for value in "+-"
+            if not self.focus & ~self.classes.having(f, value)
+            and self.made & self.classes.having(f, "+-".replace(value, ""))
+        )
+        return (*differing,)[:1]
+
+    def scope(self) -> str:
+        """The major class that it applies to."""
+        return (
+            "" if (members := self._major_class(self.focus)) == self.classes.everything else self.classes.text(members)
+        )
+
+    def gen(self, freedom: Freedom) -> list[str]:
+        """Its lines in the sub-GEN."""
+        if freedom == Freedom.IN_CONTEXT:
+            return (
+                [f"{line} / {self._where()}" for line in self._rules()]
+                if self.kind != INSERT or not self.source
+                else self._copies()
+            )
+        if self.kind == INSERT:
+            return [f"may insert {' '.join(map(self.classes.literal, members_of(self.made)))}"]
+        if freedom == Freedom.NARROW or self.kind == BECOME or (self.kind == AGREE and not self.change.features):
+            return self._rules(in_role=False)
+        if self.kind in (DELETE, SWAP):
+            return [f"may delete {self.scope()}".strip() if self.kind == DELETE else "may swap"]
+        return [f"may change {', '.join(self.change.features)}" + (f" in {self.scope()}" if self.scope() else "")]
+
+    def _rules(self, in_role: bool = True) -> list[str]:
+        def text(members: int) -> str:
+            own = EMPTY if self.kind == INSERT else self.classes.text(members)
+            return with_conditions(own, self.role) if self.role and in_role else own
+
+        literal = self.classes.literal
+        if self.kind == SET:
+            return [f"may {text(self.focus)} -> [{' '.join(map(valued, self.change.features, self.change.values))}]"]
+        if self.kind == SWAP:
+            other = self.classes.text(self.sides[RIGHT][0].members)
+            return [
+                f"may {text(self.focus)}₁ {between}{other}₂ -> {other}₂ {between}{text(self.focus)}₁"
+                for between in ("", "+ ")
+            ]
+        by_result = grouped(self.results, self.results.__getitem__)
+        return [
+            f"may {text(sum({1 << old for old, _ in pairs}))} -> {EMPTY if new == GONE else literal(new)}"
+            for new, pairs in sorted(by_result.items())
+        ]
+
+    def _where(self, sides: Sides | None = None, feeds_itself: bool = True) -> str:
+        """GEN reads its context before any change, so that must also fit what the process itself will change."""
+        texts = {}
+        for side, slots in (sides or self.sides).items():
+            slots = slots[1:] if self.kind == SWAP and side == RIGHT else slots
+            if feeds_itself and self.kind in (SET, AGREE, BECOME):
+                slots = [slot._replace(members=slot.members | self._becoming(slot.members)) for slot in slots]
+            texts[side] = side_text(self.views, slots, side, feeds_itself and any(slot.boundary for slot in slots))
+            if feeds_itself and self.kind == DELETE and slots and not any(slot.boundary for slot in slots):
+                texts[side] = " ".join([f"{self.classes.text(self.focus)}*", texts[side]][::side])
+        return f"{texts[LEFT]} _ {texts[RIGHT]}".strip()
+
+    def _becoming(self, members: int) -> int:
+        return sum({1 << old for (old, _), new in self.results.items() if members >> new & 1})
+
+    def _copies(self) -> list[str]:
+        sources = (with_first(self.sides, self.source, 1 << new) for new in members_of(self.made))
+        return [f"{line} / {self._where(sides)}" for line, sides in zip(self._rules(), sources, strict=True)]
+
+    def faithfulness(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The constraint against the change, and narrower ones that may be needed to keep it in its place."""
+        if self.kind == SWAP:
+            name, test = "Linearity", "linearity"
+        elif self.kind in (INSERT, DELETE):
+            name, test = ("Dep", "dep") if self.kind == INSERT else ("Max", "max")
+        else:
+            what = self._what or ",".join(self.features)
+            name, test = (f"Ident({what})", f"ident {', '.join(self.features)}") if what else ("Ident", "ident")
+        beside = (slot.members & self.classes.everything for slots in self.sides.values() for slot in slots)
+        classes = [self.classes.vowels, self.classes.consonants, *beside, self.focus, self.made]
+        classes += [self.classes.having(feature, "-") for feature in ("sonorant", "nasal", *self.features)]
+        texts = (
+            self.classes.text(own) for own in classes if own in self.classes.numbers and own != self.classes.everything
+        )
+        narrower = {f"{name}-{text}": f"{test} in {text}" for text in texts if "{" not in text}
+        if self.kind == INSERT:
+            narrower |= {"Dep-Root": "dep in root", "Contiguity": "output contiguity in morpheme"}
+        else:
+            narrower = {f"{name}-{where}": f"{test} {own}" for where, own in [*POSITIONS.items()][:2]} | narrower
+            narrower |= {f"{name}-{where}": f"{test} {own}" for where, own in POSITIONS.items() if self.kind != SWAP}
+        return {name: test}, narrower | ({"Ident": "ident"} if name.startswith("Ident(") else {})
+
+    def environment(self) -> str:
+        """Where it applies, as a rule has that."""
+        sides = self.sides
+        if self.kind == AGREE:
+            sources = sides[self.source][0].members & self._major_class(self.focus)
+            text = self.classes.text(sources)
+            sides = with_first(
+                sides, self.source, sources, with_conditions(text, f"α{self._what}") if self._what else f"{text}₁"
+            )
+        for side in (side for side, slots in sides.items() if slots and slots[0].same):
+            sides = with_first(sides, side, 0, "the same")
+        return self._where(sides, feeds_itself=False) + (
+            f", in {'a root' if self.role == 'root' else 'an affix'}" if self.role else ""
+        )
