@@ -8,6 +8,7 @@ import numpy as np
 
 from graphot.discovery.sounds import Sounds
 from graphot.formats.table import quoted
+from graphot.model.features import ARTICULATORS
 
 MOST_FEATURES = 3
 MOST_CLASSES = 1_500
@@ -15,7 +16,11 @@ MOST_CLASSES = 1_500
 # A description's length is counted in segments of the lexicon.
 FEATURE, MAJOR_CLASS, SEGMENT, EDGE, OR_EDGE, COMPLEMENT = 0.5, 0.4, 0.9, 0.4, 0.5, 0.5
 
-# Of two descriptions that are equally short, a textbook has the one with the earlier features.
+# What is rare in the literature costs more: the lack of a feature that is often privative, a feature of fine detail,
+# and a class of some vowels and some consonants. Of two that cost as much, a textbook has the more familiar feature.
+UNUSUAL, MIXED = 0.25, 0.25
+_PRIVATIVE = {*ARTICULATORS, "lateral", "strident", "spread", "constricted", "delayed-release", "nasal", "front"}
+_DETAILS = {"front", "tense", "distributed", "laryngeal", "hireg", "velaric"}
 _FAMILIAR = ("sonorant", "voice", "nasal", "high", "back", "round", "low", "continuant", "long", "hitone", "coronal")
 
 
@@ -71,7 +76,8 @@ class Classes:
         yield NaturalClass(self.consonants, MAJOR_CLASS, self.sounds.consonant_class)
         for place, name in enumerate(self.features):
             for value in sorted({*self.sounds.inventory.features[name].values()}):
-                cost = FEATURE + place / 1000 + (value == "-") / 100
+                is_unusual = name in _DETAILS or (value == "-" and name in _PRIVATIVE)
+                cost = FEATURE + UNUSUAL * is_unusual + place / 1000 + (value == "-") / 100
                 yield NaturalClass(self.having(name, value), cost, valued(name, value))
 
     def _natural(self) -> dict[int, NaturalClass]:
@@ -86,6 +92,10 @@ class Classes:
             last = sorted(new.values(), key=lambda own: own.cost)[: max(MOST_CLASSES - len(found), 0)]
             names = self.sounds.vowel_class, self.sounds.consonant_class
             found |= {own.members: own if own.text in names else own._replace(text=f"[{own.text}]") for own in last}
+        broad = {self.everything, *(self.having(name, "+") for name in ("sonorant", "voice"))}
+        for members, own in found.items():
+            if members & self.vowels and members & self.consonants and members not in broad:
+                found[members] = own._replace(cost=own.cost + MIXED)
         for at in range(self.size):
             cost = min(found[1 << at].cost, SEGMENT) if 1 << at in found else SEGMENT
             found[1 << at] = NaturalClass(1 << at, cost, self.listed(1 << at))

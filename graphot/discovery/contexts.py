@@ -4,7 +4,7 @@ A context is a set of conditions, each of which says that the symbol in some vie
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ DEPTH = 3
 VIEW = np.dtype([("shows", np.int32), ("side", np.int32), ("depth", np.int32), ("steps", np.int32, DEPTH)])
 
 # In segments of the lexicon.
-FIRST_STEP, FURTHER_STEP, ON_TIER, ON_RARE_TIER = 0.2, 0.4, 0.3, 0.6
+STEP, PASSED_OVER, ON_TIER, ON_RARE_TIER = 0.25, 0.6, 0.3, 0.7
 QUESTIONS = {SYMBOL: 0.0, FOCUS: 0.0, BOUNDARY: 0.4, SAME: 0.7, IN_ROOT: 1.0, IN_AFFIX: 1.0}
 
 _PATHS = [
@@ -49,10 +49,23 @@ class View(NamedTuple):
     steps: tuple[int, ...] = ()
 
     @property
-    def cost(self) -> float:
+    def _way(self) -> float:
+        """What its steps cost. To pass over a segment of any kind is rare in phonology."""
         tiers = sum(0.0 if step == NEXT else ON_TIER if step <= CONSONANTS else ON_RARE_TIER for step in {*self.steps})
-        steps = FIRST_STEP + FURTHER_STEP * (len(self.steps) - 1) if self.steps else 0.0
-        return QUESTIONS[self.shows] + steps + tiers
+        return STEP * len(self.steps) + PASSED_OVER * self.steps[:-1].count(NEXT) + tiers
+
+    @property
+    def cost(self) -> float:
+        return QUESTIONS[self.shows] + self._way
+
+    def saving(self, other: "View") -> float:
+        """What two views cost less together, since one is on the way to the other."""
+        near, far = sorted((self, other), key=lambda view: (len(view.steps), view.shows))
+        if near.shows != SYMBOL or near.side != far.side:
+            return 0.0
+        if far.shows == SYMBOL:
+            return near._way + PASSED_OVER * (near.steps[-1] == NEXT) if near.steps == far.steps[:-1] else 0.0
+        return near._way if near.steps == far.steps else 0.0
 
     def goes_with(self, other: "View") -> bool:
         """Whether one pattern can state both."""
@@ -107,7 +120,8 @@ class Views(Sequence[View]):
         return self._views[number]
 
     def cost(self, context: Context) -> float:
-        return sum(self[view].cost + self.classes.all[natural].cost for view, natural in context)
+        saved = sum(self[one].saving(self[other]) for (one, _), (other, _) in combinations(context, 2))
+        return sum(self[view].cost + self.classes.all[natural].cost for view, natural in context) - saved
 
 
 @inlined

@@ -3,14 +3,17 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 from graphot.analysis.maxent import Likelihood
 from graphot.analysis.solve.evidence import Evidence
+from graphot.compiled.building import compile_data
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
 from graphot.learning.results import Learner, Result
 from graphot.learning.run import RunRecord
+from graphot.model.errors import NoPathError
 from graphot.model.files import Files
 
 KIND = "discover"
@@ -80,8 +83,8 @@ def grammar_of(text: str, name: str) -> CompiledGrammar:
     return CompiledGrammar.read(file := f"{name}.ot", Files({file: text.encode()}), name)
 
 
-def run_of(grammar: CompiledGrammar, findings: Findings, seed: int) -> RunRecord:
-    """A run with one learner, who has the file's ranking."""
+def run_of(grammar: CompiledGrammar, seed: int) -> RunRecord:
+    """A run with one learner, who has the file's ranking. It is yet to get its findings."""
     settings = grammar.written.settings.changed(learners=1, noise=0, steps=0, seed=seed)
     evidence = Evidence(grammar.spec, grammar.compiled_data("production"), "production", grammar.data)
     ranking = starting_ranking(grammar.written, settings, evidence.homes)
@@ -91,8 +94,22 @@ def run_of(grammar: CompiledGrammar, findings: Findings, seed: int) -> RunRecord
     else:
         pairs = evidence.firsts[:-1]
         paths, produced = evidence.best_parses(ranking, pairs), evidence.right(ranking, pairs)
+    learner = Learner(1, ranking.values, 0.0, True, paths=paths, produced=produced)
+    return RunRecord(grammar, Result(KIND, settings, ranking, grammar.data, (), [learner]))
+
+
+def missed(grammar: CompiledGrammar, seed: int) -> tuple[set[str], RunRecord | None]:
+    """The inputs that it gives none of their forms, or a wrong one too. There is no run unless all data have a path."""
+    try:
+        run = run_of(grammar, seed)
+    except NoPathError:
+        tasks = compile_data(grammar.spec, (), "production", failures=[]).agenda.table[:, 0]
+        return {own.input for own in compress(grammar.data, tasks["end"] <= tasks["first"])}, None
+    right = {own.input for own in compress(grammar.data, run.learners[0].produced)}
+    return {own.input for own in grammar.data} - right, run
+
+
+def with_findings(run: RunRecord, findings: Findings) -> RunRecord:
     error = findings.error
-    learner = Learner(
-        1, ranking.values, error, error < settings.success, paths=paths, produced=produced, distance=error
-    )
-    return RunRecord(grammar, Result(KIND, settings, replace(ranking), grammar.data, (), [learner], findings.details()))
+    learner = replace(run.learners[0], error=error, distance=error, success=error < run.settings.success)
+    return RunRecord(run.grammar, replace(run.result, learners=[learner], details=findings.details()))

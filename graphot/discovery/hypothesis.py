@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphot.discovery.changes import INSERT, KEPT, Changes
-from graphot.discovery.contexts import FOCUS, RIGHT, SEGMENT_BITS, Context
+from graphot.discovery.contexts import FOCUS, RIGHT, SEGMENT_BITS, SYMBOL, Context
 from graphot.discovery.inducer import MOST_CONDITIONS
 from graphot.discovery.morphology import Morphology
 from graphot.discovery.rewriting import (
@@ -30,6 +30,9 @@ from graphot.discovery.underlying import Fitting, lexicon_cost, settle
 
 # In segments of the lexicon.
 PROCESS_COST, UNHEARD_SEGMENT = 1.5, 0.05
+ASSIMILATION = 0.4
+"""What a process saves if the value that it sets is one that its context has."""
+
 ON_TRIAL = 0.3
 """What a segment costs while edits are excused, so that none is left out only because its insertion is cheap."""
 
@@ -100,7 +103,16 @@ class Scorer:
         return Hypothesis(corpus, Morphs(np.zeros((count, self.width), np.int32), np.zeros(count, np.int64)))
 
     def _cost_of(self, process: Process) -> float:
-        return PROCESS_COST + self.changes.cost(process.change) + self.views.cost(process.context)
+        change, classes = self.changes.all[process.change], self.views.classes
+        beside = [
+            classes.all[own].members
+            for view, own in process.context
+            if self.views[view].shows == SYMBOL and len(self.views[view].steps) == 1
+        ]
+        values = (classes.having(*value) for value in zip(change.features, change.values, strict=False))
+        is_assimilation = any(not members & ~having for having in values for members in beside)
+        cost = PROCESS_COST + self.changes.cost(process.change) + self.views.cost(process.context)
+        return cost - ASSIMILATION if is_assimilation else cost
 
     def focus_of(self, process: Process) -> int:
         """The segments that it may change."""

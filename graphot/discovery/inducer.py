@@ -14,7 +14,6 @@ from graphot.discovery.contexts import FOCUS, SYMBOL, Context, Views
 from graphot.engine.jit import inlined, kernel, routine
 
 MOST_CONDITIONS = 6
-BEAM = 8
 
 NODE = np.dtype(
     [
@@ -48,6 +47,7 @@ class _Tables(NamedTuple):
     firsts: np.ndarray
     ends: np.ndarray
     together: np.ndarray
+    savings: np.ndarray
 
 
 class _Room(NamedTuple):
@@ -71,20 +71,23 @@ class Inducer:
             np.array([own.cost for own in views]),
             *np.array(spans).T.copy(),
             np.array([[one.goes_with(other) for other in views] for one in views]),
+            np.array([[one.saving(other) for other in views] for one in views]),
         )
         self._room = _Room(
-            np.zeros((2, BEAM), NODE),
+            np.zeros((2, 1), NODE),
             np.zeros((len(views), len(classes.table), 2), np.float32),
             np.zeros((2, len(classes.all)), np.float32),
             np.zeros(len(views), np.bool_),
         )
 
-    def contexts(self, places: Places, most: int, along: Sequence[int] = (), least: float = 0.0) -> list[Found]:
+    def contexts(
+        self, places: Places, most: int, beam: int, along: Sequence[int] = (), least: float = 0.0
+    ) -> list[Found]:
         """The best few that gain more than the `least`, less their own cost. They fit with the views `along`."""
         best, together = np.zeros(most, NODE), self._tables.together
         best["score"] = least
         allowed = (together[list(along)] | (np.arange(len(together)) == np.array(along)[:, None])).all(axis=0)
-        _search(places, self._tables, allowed, self._room, best)
+        _search(places, self._tables, allowed, self._room._replace(beams=np.zeros((2, beam), NODE)), best)
         found = (own for own in best.tolist() if own[1])
         return [
             Found(tuple(sorted(zip(views[:size].tolist(), classes[:size].tolist(), strict=True))), score)
@@ -166,6 +169,8 @@ def _refine(tables: _Tables, node: np.void, room: _Room, beam: np.ndarray, best:
         if room.is_open[view]:
             _sum_classes(tables.members, room.by_symbol[view], tables.ends[view], room.by_class)
             base = node.cost + tables.view_costs[view]
+            for condition in range(node.size):
+                base -= tables.savings[node.views[condition], view]
             for natural in range(tables.firsts[view], tables.ends[view]):
                 wanted, cost = room.by_class[0, natural], base + tables.class_costs[natural]
                 unwanted = room.by_class[1, natural]
@@ -181,9 +186,6 @@ def _refine(tables: _Tables, node: np.void, room: _Room, beam: np.ndarray, best:
 @kernel
 def _search(places: Places, tables: _Tables, allowed: np.ndarray, room: _Room, best: np.ndarray) -> None:
     """No context gains more than the places that it wants, less its cost, so those that cannot are not followed."""
-    for at in range(BEAM):
-        node = room.beams[0, at]
-        node.wanted, node.unwanted, node.cost, node.size = 0.0, 0.0, 0.0, 0
     root = room.beams[0, 0]
     for place in range(len(places.wanted)):
         root.wanted += places.wanted[place]
@@ -191,9 +193,9 @@ def _search(places: Places, tables: _Tables, allowed: np.ndarray, room: _Room, b
     bar = _offer(best, root, -1, 0, root.wanted, root.unwanted, 0.0, root.wanted - root.unwanted)
     for depth in range(MOST_CONDITIONS):
         beam, following, beam_bar = room.beams[depth % 2], room.beams[1 - depth % 2], -math.inf
-        for at in range(BEAM):
+        for at in range(len(beam)):
             following[at].score, following[at].wanted, following[at].unwanted = -math.inf, 0.0, 0.0
-        for at in range(BEAM):
+        for at in range(len(beam)):
             node = beam[at]
             if node.wanted > 0 and node.wanted - node.cost > bar:
                 for view in range(len(allowed)):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from graphot.discovery.contexts import MORPH, ROOT, Views
 from graphot.discovery.cuts import Cutter
 from graphot.discovery.hypothesis import Allomorph, Hypothesis, Scorer, segments_in
 from graphot.discovery.morphology import Morphology, roots_among, words_with
+from graphot.discovery.opacity import transparent_groups
 from graphot.discovery.rewriting import Corpus
 from graphot.discovery.search import Search
 from graphot.discovery.sounds import Segments, Sounds
@@ -59,7 +61,10 @@ def _sample(meanings: Sequence[Meaning], morphology: Morphology, rng: np.random.
 
 
 class Language:
-    """`meanings` are those of the different forms and then, from the number `attested` on, of the empty cells."""
+    """`meanings` are those of the different forms and then, from the number `attested` on, of the empty cells.
+
+    `groups` has the sizes of the runs of processes that are transparent together.
+    """
 
     def __init__(self, words: Words, sounds: Sounds, seed: int, progress: Callable[[float], None]) -> None:
         self.sounds, self.morphology = sounds, morphology_of(words)
@@ -71,7 +76,11 @@ class Language:
         self.meanings, self.forms = [meaning for meaning, _ in pairs] + gaps, [form for _, form in pairs]
         self.attested, views = len(pairs), Views.for_alternations(Classes(sounds))
         self.scorer = Scorer(Changes(views), self.morphology, max(map(len, self.forms)))
-        self.hypothesis = self._searched(generator(seed), progress)
+        found = self._searched(generator(seed), progress)
+        everything = assigned(self.scorer, found, self._corpus(range(len(self.meanings))))
+        groups = transparent_groups(self.scorer, everything)
+        self.groups, processes = [len(own) for own in groups], tuple(chain(*groups))
+        self.hypothesis, self._everything = (replace(own, processes=processes) for own in (found, everything))
 
     def _corpus(self, numbers: Sequence[int]) -> Corpus:
         forms = [self.forms[at] if at < self.attested else () for at in numbers]
@@ -86,10 +95,6 @@ class Language:
             best = assigned(scorer, cutter.with_new_roots(assigned(scorer, best, corpus), new))
             best = with_allomorphs(scorer, assigned(scorer, scorer.settled(best)))
         return assigned(scorer, scorer.settled(best, thorough=True))
-
-    @cached_property
-    def _everything(self) -> Hypothesis:
-        return assigned(self.scorer, self.hypothesis, self._corpus(range(len(self.meanings))))
 
     @cached_property
     def cells(self) -> np.ndarray:

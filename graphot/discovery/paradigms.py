@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -13,12 +14,21 @@ from graphot.analysis.fit import FitOptions, fit
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.speaker import Speaker
 from graphot.discovery.changes import SWAP
-from graphot.discovery.findings import Alternation, Filled, Findings, ListedAllomorph, Unexplained, grammar_of, run_of
+from graphot.discovery.findings import (
+    Alternation,
+    Filled,
+    Findings,
+    ListedAllomorph,
+    Unexplained,
+    grammar_of,
+    missed,
+    with_findings,
+)
 from graphot.discovery.hypothesis import segments_in
 from graphot.discovery.language import Language
 from graphot.discovery.sounds import Sounds
 from graphot.discovery.statements import Statement
-from graphot.discovery.strata import Stratifier
+from graphot.discovery.strata import Stratifier, affordable
 from graphot.discovery.writing import LISTED, LISTED_WEIGHT, RuleFile
 from graphot.formats.paradigms import Words
 from graphot.gen.machine import grouped
@@ -28,7 +38,6 @@ from graphot.model.symbols import EMPTY
 
 MOST_RANKED = 3_000
 TIER_WEIGHT = 4.0
-SURE = 1 - 1e-9
 
 
 def discover_paradigms(
@@ -62,15 +71,19 @@ class _Analyst:
         texts = [
             [language.stage_text(at, stage) for stage in stages] for at in numbers[:: len(numbers) // MOST_RANKED + 1]
         ]
-        strata = Stratifier(self.sounds, texts).strata(self.statements) if texts else []
+        counts = np.bincount([*chain(*language.forms)], minlength=len(self.sounds)) / language.attested
+        members = affordable(
+            self.statements, np.append(counts, counts.sum() + 1), len(language.groups) > 1 or len(numbers) > MOST_RANKED
+        )
+        strata = Stratifier(self.sounds, texts, members).strata(language.groups)
         remarks = [
             f"{change} / {own.environment()}" for change, own in zip(self._changes, self.statements, strict=True)
         ]
         file = RuleFile(f"An analysis of {self.name}, as graphot discovered it.", self.sounds, entries, strata, remarks)
         if any(len(self.variants[own]) > 1 for own in regular):
             file = replace(file, weights=self._weights(file, [own for own in self.variants if own in regular], seed))
-        file, grammar = self._checked(file, [own for own in self.variants if own not in regular])
-        return run_of(grammar, self._findings(file, grammar), seed)
+        file, run = self._checked(file, [own for own in self.variants if own not in regular], seed)
+        return with_findings(run, self._findings(file, run.grammar))
 
     def _weights(self, file: RuleFile, meanings: Sequence[str], seed: int) -> dict[str, float]:
         """No ranking gives two forms for one meaning. The fit starts from the ranking for those with all processes."""
@@ -84,29 +97,26 @@ class _Analyst:
         )
         return fit(grammar, options, means, False, None, lambda done: None, settings).ranking().weights
 
-    def _wrong(self, grammar: CompiledGrammar) -> list[str]:
-        """The meanings of its data that it may give another form. Under weights, those for which that is likelier."""
-        chances = Counter[str]()
-        for datum, chance in zip(grammar.data, Chances(Speaker(grammar)).of(grammar.data), strict=True):
-            chances[datum.input] += chance  # type: ignore[assignment]
-        least, level = 0.5 if grammar.written.settings.maxent else SURE, grammar.levels[0]
-        wrong = {meaning for meaning, chance in chances.items() if chance < least}
-        return [own for own in self.variants if level.canonical(own) in wrong] if wrong else []
+    def _missed(self, file: RuleFile, seed: int) -> tuple[list[str], RunRecord | None]:
+        grammar = grammar_of(file.text(), self.name)
+        inputs, run = missed(grammar, seed)
+        return [own for own in self.variants if inputs and grammar.levels[0].canonical(own) in inputs], run
 
-    def _checked(self, file: RuleFile, wrong: list[str]) -> tuple[RuleFile, CompiledGrammar]:
+    def _checked(self, file: RuleFile, wrong: list[str], seed: int) -> tuple[RuleFile, RunRecord]:
         """Whatever the engine does not derive is listed, and shielded if the constraints would change it even so."""
         while True:
             forms = {own: [self.sounds.spell(self.language.forms[at]) for at in self.variants[own]] for own in wrong}
             file = replace(file, exceptions=forms, data=self._data(wrong))
-            if wrong and (changed := self._wrong(grammar_of(file.text(), self.name))):
+            if wrong and (changed := self._missed(file, seed)[0]):
                 file = replace(file, shielded=file.shielded | {*changed})
                 if file.weights is not None:
                     top = {names[f"Keep-{LISTED}"]: LISTED_WEIGHT for names in file.names()}
                     file = replace(file, weights={**file.weights, **top})
             file = replace(file, data=self._data(list(self.variants)))
-            grammar = grammar_of(file.text(), self.name)
-            if not (more := [own for own in self._wrong(grammar) if own not in forms]):
-                return file, grammar
+            still, run = self._missed(file, seed)
+            if not (more := [own for own in still if own not in forms]):
+                assert run is not None  # GEN always leaves a listed form as it is.
+                return file, run
             wrong = [*wrong, *more]
 
     @cached_property

@@ -19,6 +19,7 @@ MOST_EDITS = 12
 MOST_CHANGES = 24
 MOST_TRIED = 8
 CONTEXTS = 2
+BEAM, WIDE_BEAM = 6, 24
 
 
 class Proposal(NamedTuple):
@@ -55,7 +56,7 @@ class Proposer:
             gains[changes.swap()] = swaps * 2 * INDEL
         return [(change, foci[change]) for change in sorted(gains, key=lambda own: changes.cost(own) - gains[own])]
 
-    def _at(self, hypothesis: Hypothesis, change: int, stages: Sequence[int], most: int) -> Iterator[Proposal]:
+    def _at(self, hypothesis: Hypothesis, change: int, stages: Sequence[int], beam: int) -> Iterator[Proposal]:
         scorer, tried = self.scorer, set[tuple[int, bytes]]()
         phonology, trial = scorer.phonology(hypothesis.processes), scorer.records([Process(change, ())])
         source, cost = self.changes.all[change].source, PROCESS_COST + self.changes.cost(change)
@@ -67,8 +68,10 @@ class Proposer:
             key = count, places.symbols[places.wanted > 0].tobytes()
             if key not in tried and places.wanted.sum() > cost:
                 tried.add(key)
-                self.places += count + 200
-                for context, gain in self.inducer.contexts(places, most, [source] if source >= 0 else [], cost - 1):
+                self.places += (count + 200) * beam // BEAM
+                for context, gain in self.inducer.contexts(
+                    places, CONTEXTS, beam, [source] if source >= 0 else [], cost - 1
+                ):
                     yield Proposal(hypothesis.cost - gain + cost, Process(change, context), stage, hypothesis)
 
     def additions(self, hypothesis: Hypothesis, barred: Collection[int] = ()) -> list[Hypothesis]:
@@ -82,7 +85,7 @@ class Proposer:
             edits = self.changes.excusing(change, focus)
             if (key := edits.tobytes()) not in flipped:
                 flipped[key] = self.scorer.settled(hypothesis, edits=edits)
-            own = sorted(self._at(flipped[key], change, stages, CONTEXTS), key=lambda proposal: proposal.cost)
+            own = sorted(self._at(flipped[key], change, stages, BEAM), key=lambda proposal: proposal.cost)
             proposals += own[:CONTEXTS]
         proposals.sort(key=lambda proposal: proposal.cost)
         return sorted(map(self._tried, proposals[:MOST_TRIED]), key=lambda found: found.cost)
@@ -94,6 +97,6 @@ class Proposer:
     def restatements(self, hypothesis: Hypothesis, stage: int) -> Iterator[Hypothesis]:
         """With a context for one process that is found anew, now that the others are known."""
         own, others = hypothesis.processes[stage], hypothesis.processes[:stage] + hypothesis.processes[stage + 1 :]
-        for proposal in self._at(self.scorer.measured(hypothesis, others), own.change, [stage], CONTEXTS):
+        for proposal in self._at(self.scorer.measured(hypothesis, others), own.change, [stage], WIDE_BEAM):
             if proposal.process != own:
                 yield self._tried(proposal)

@@ -1,6 +1,6 @@
 """A process in the terms of OT: a change that GEN allows, a markedness constraint, and faithfulness constraints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 
@@ -24,14 +24,8 @@ from graphot.discovery.patterns import (
 from graphot.gen.machine import grouped
 from graphot.model.symbols import EMPTY
 
-POSITIONS = {
-    "Root": "in root",
-    "Affix": "in affix",
-    "Initial": "at the start of morpheme",
-    "Final": "at the end of morpheme",
-    "WordInitial": "at the start of word",
-    "WordFinal": "at the end of word",
-}
+IN_MORPHEMES = {"Root": "in root", "Affix": "in affix"}
+AT_EDGES = {"Initial": "at the start of morpheme", "Final": "at the end of morpheme"}
 
 
 class Freedom(IntEnum):
@@ -142,6 +136,17 @@ class Statement:
         )
         return (*differing,)[:1]
 
+    def choices(self, freedom: Freedom, counts: np.ndarray) -> float:
+        """In bits, what GEN has to choose in a word that has so many of each segment, and of gaps, on average."""
+        if freedom == Freedom.IN_CONTEXT:
+            return 0.0
+        if self.kind == INSERT:
+            return float(counts[-1] * np.log2(1 + self.made.bit_count()))
+        if freedom == Freedom.FREE and (self.change.features or self.kind in (DELETE, SWAP)):
+            return float(counts[list(members_of(self._major_class(self.focus)))].sum() * (1 + self.is_place))
+        results = grouped({(old, new) for (old, _), new in self.results.items()}, lambda pair: pair[0])
+        return float(sum(counts[old] * np.log2(1 + len(own)) for old, own in sorted(results.items())))
+
     def scope(self) -> str:
         """The major class that it applies to."""
         return (
@@ -162,7 +167,7 @@ class Statement:
             return self._rules(in_role=False)
         if self.kind in (DELETE, SWAP):
             return [f"may delete {self.scope()}".strip() if self.kind == DELETE else "may swap"]
-        return [f"may change {', '.join(self.change.features)}" + (f" in {self.scope()}" if self.scope() else "")]
+        return [changing([self])]
 
     def _rules(self, in_role: bool = True) -> list[str]:
         def text(members: int) -> str:
@@ -203,28 +208,29 @@ class Statement:
         sources = (with_first(self.sides, self.source, 1 << new) for new in members_of(self.made))
         return [f"{line} / {self._where(sides)}" for line, sides in zip(self._rules(), sources, strict=True)]
 
-    def faithfulness(self) -> tuple[dict[str, str], dict[str, str]]:
-        """The constraint against the change, and narrower ones that may be needed to keep it in its place."""
-        if self.kind == SWAP:
-            name, test = "Linearity", "linearity"
-        elif self.kind in (INSERT, DELETE):
-            name, test = ("Dep", "dep") if self.kind == INSERT else ("Max", "max")
-        else:
-            what = self._what or ",".join(self.features)
-            name, test = (f"Ident({what})", f"ident {', '.join(self.features)}") if what else ("Ident", "ident")
-        beside = (slot.members & self.classes.everything for slots in self.sides.values() for slot in slots)
-        classes = [self.classes.vowels, self.classes.consonants, *beside, self.focus, self.made]
-        classes += [self.classes.having(feature, "-") for feature in ("sonorant", "nasal", *self.features)]
-        texts = (
-            self.classes.text(own) for own in classes if own in self.classes.numbers and own != self.classes.everything
-        )
-        narrower = {f"{name}-{text}": f"{test} in {text}" for text in texts if "{" not in text}
+    @cached_property
+    def faithfulness(self) -> tuple[str, str]:
+        """The name and the definition of the constraint against its change."""
+        if self.kind in (INSERT, DELETE, SWAP):
+            return {INSERT: ("Dep", "dep"), DELETE: ("Max", "max"), SWAP: ("Linearity", "linearity")}[self.kind]
+        what = self._what or ",".join(self.features)
+        return (f"Ident({what})", f"ident {', '.join(self.features)}") if what else ("Ident", "ident")
+
+    def narrower(self, at_edges: bool) -> dict[str, str]:
+        """Faithfulness constraints that may keep the change in its place, from the most usual down."""
+        (name, test), classes = self.faithfulness, self.classes
         if self.kind == INSERT:
-            narrower |= {"Dep-Root": "dep in root", "Contiguity": "output contiguity in morpheme"}
-        else:
-            narrower = {f"{name}-{where}": f"{test} {own}" for where, own in [*POSITIONS.items()][:2]} | narrower
-            narrower |= {f"{name}-{where}": f"{test} {own}" for where, own in POSITIONS.items() if self.kind != SWAP}
-        return {name: test}, narrower | ({"Ident": "ident"} if name.startswith("Ident(") else {})
+            own = {"Dep-Root": "dep in root", "Dep-Edge": "dep in [-root]"}
+            return own | ({"Contiguity": "output contiguity in morpheme"} if at_edges else {})
+        beside = (slot.members & classes.everything for slots in self.sides.values() for slot in slots[:1])
+        sets = [classes.vowels, classes.consonants, *(classes.having(f, "-") for f in ("sonorant", "nasal")), *beside]
+        sets += [classes.having(f, value) for f in self.features[:1] for value in "+-"] + [self.focus, self.made]
+        texts = (classes.text(own) for own in sets if own in classes.numbers and own != classes.everything)
+        places = (
+            IN_MORPHEMES | (AT_EDGES if at_edges and self.kind != SWAP else {}) | {own: f"in {own}" for own in texts}
+        )
+        plain = {"Ident": "ident"} if name.startswith("Ident(") else {}
+        return plain | {f"{name}-{where}": f"{test} {own}" for where, own in places.items()}
 
     def environment(self) -> str:
         """Where it applies, as a rule has that."""
@@ -240,3 +246,9 @@ class Statement:
         return self._where(sides, feeds_itself=False) + (
             f", in {'a root' if self.role == 'root' else 'an affix'}" if self.role else ""
         )
+
+
+def changing(statements: Sequence[Statement]) -> str:
+    """The line that frees the features of some processes with one scope."""
+    features, scope = dict.fromkeys(name for own in statements for name in own.features), statements[0].scope()
+    return f"may change {', '.join(features)}" + (f" in {scope}" if scope else "")

@@ -1,11 +1,11 @@
-"""Puts the processes into as few strata as will do, and ranks each stratum's constraints on its lattices.
+"""Makes a stratum of each group of transparent processes, and ranks its constraints on its lattices.
 
-A process joins the stratum of those before it if one ranking then gives the same outputs. Where one makes another
-opaque, none does, and a new stratum begins.
+GEN is left as free, and the constraints as few, as a ranking allows. A group that no ranking gives is parted.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,30 +18,36 @@ from graphot.compiled.building import compile_data
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
 from graphot.compiled.speaker import Speaker
-from graphot.discovery.changes import AGREE, SET
 from graphot.discovery.sounds import Sounds
-from graphot.discovery.statements import Freedom, Statement
+from graphot.discovery.statements import Freedom, Statement, changing
 from graphot.engine.elimination import IGNORED
 from graphot.formats.rule_file import block, word
+from graphot.gen.machine import grouped
 from graphot.model import limits
 from graphot.model.errors import LimitError, NoPathError
 from graphot.model.files import Files
 
-MOST_PAIRS = 400
+MOST_PAIRS = 150
+CHOICES, CHOICES_IN_STRATA = 20, 7
+"""In bits for each word. The candidates of several strata multiply, so their GENs must be narrower."""
 
 
 class Member(NamedTuple):
     statement: Statement
     freedom: Freedom
 
+    @property
+    def changes_freely(self) -> bool:
+        return self.freedom == Freedom.FREE and bool(self.statement.change.features)
+
 
 @dataclass(frozen=True)
 class Stratum:
-    """Its members are the processes from the `first` on. `dropped` are narrower constraints that it does without."""
+    """Its members are the processes from the `first` on. `narrower` are its further faithfulness constraints."""
 
     first: int
     members: tuple[Member, ...]
-    dropped: frozenset[str] = frozenset()
+    narrower: dict[str, str] = field(default_factory=dict)
     tiers: list[list[str]] = field(default_factory=list)
 
     @property
@@ -57,76 +63,95 @@ class Stratum:
     def markedness(self) -> dict[str, list[str]]:
         return {name: own.statement.patterns(own.freedom) for name, own in zip(self.names, self.members, strict=True)}
 
-    def faithfulness(self) -> tuple[dict[str, str], dict[str, str]]:
-        """The plain constraints, and the narrower ones."""
-        plain, narrower = dict[str, str](), dict[str, str]()
-        for own, more in (member.statement.faithfulness() for member in self.members):
-            plain, narrower = plain | own, narrower | more
-        return plain, {name: test for name, test in narrower.items() if name not in {*plain, *self.dropped}}
+    def faithfulness(self) -> dict[str, str]:
+        return self._plain() | self.narrower
+
+    def _plain(self) -> dict[str, str]:
+        return dict(own.statement.faithfulness for own in self.members)
+
+    def widened(self, at_edges: bool = False) -> "Stratum":
+        """With all narrower constraints that might help. Those on edges are slow to compile."""
+        more = {name: test for own in self.members for name, test in own.statement.narrower(at_edges).items()}
+        return replace(self, narrower=self.narrower | {name: more[name] for name in more if name not in self._plain()})
 
     def constraints(self) -> dict[str, list[str]]:
-        return self.markedness() | {name: [test] for own in self.faithfulness() for name, test in own.items()}
+        return self.markedness() | {name: [test] for name, test in self.faithfulness().items()}
 
     def gen(self) -> list[str]:
-        """A change follows `then` if it may apply to what an earlier one has made, or looks at a context."""
-        lines: list[str] = []
-        made, changing = 0, dict[str, int]()
-        for statement, freedom in self.members:
-            own = [line for line in statement.gen(freedom) if freedom == Freedom.IN_CONTEXT or line not in lines]
-            if own and statement.kind in (SET, AGREE) and own[0].startswith("may change"):
-                if (at := changing.setdefault(scope := statement.scope(), len(lines))) < len(lines):
-                    features = [
-                        *lines[at].removeprefix("may change ").partition(" in ")[0].split(", "),
-                        *statement.features,
-                    ]
-                    lines[at], own = (
-                        f"may change {', '.join(dict.fromkeys(features))}" + (f" in {scope}" if scope else ""),
-                        [],
-                    )
-            if (
-                own
-                and lines
-                and (
-                    made & statement.focus
-                    or freedom == Freedom.IN_CONTEXT
-                    or _is_rule(own[0])
-                    and _is_rule(lines[-1])
-                    and "/" in lines[-1]
-                )
-            ):
+        """Free changes of features are one line. A line follows `then` if it must see what the earlier ones have made."""
+        free = grouped((own.statement for own in self.members if own.changes_freely), Statement.scope)
+        lines, made = list[str](), 0
+        for member in self.members:
+            statement, freedom = member
+            own = [changing(free[statement.scope()])] if member.changes_freely else statement.gen(freedom)
+            own = [line for line in own if line not in lines]
+            if own and lines and (made & statement.focus or freedom == Freedom.IN_CONTEXT):
                 own, made = ["then", *own], 0
-                changing = {key: at + (at == len(lines)) for key, at in changing.items()}
             lines, made = lines + own, made | statement.made
         return lines
 
 
-def _is_rule(line: str) -> bool:
-    return "->" in line
+def affordable(statements: Sequence[Statement], counts: np.ndarray, is_deep: bool) -> list[Member]:
+    """Each with the most freedom that keeps the lattices small. A word has the `counts` of each segment and of gaps."""
+    members = [Member(own, Freedom.FREE) for own in statements]
+    while sum(choices := [own.choices(freedom, counts) for own, freedom in members]) > (
+        CHOICES_IN_STRATA if is_deep else CHOICES
+    ):
+        at = choices.index(max(choices))
+        members[at] = members[at]._replace(freedom=Freedom(members[at].freedom + 1))
+    return members
 
 
 class Stratifier:
     """`stages[word][stage]` is each word as it is before each process and after the last, with its boundaries."""
 
-    def __init__(self, sounds: Sounds, stages: Sequence[Sequence[str]]) -> None:
-        self._sounds, self._stages = sounds, stages
+    def __init__(self, sounds: Sounds, stages: Sequence[Sequence[str]], members: Sequence[Member]) -> None:
+        self._sounds, self._stages, self._members = sounds, stages, members
 
-    def strata(self, statements: Sequence[Statement]) -> list[Stratum]:
-        whole = Stratum(0, tuple(Member(own, Freedom.FREE) for own in statements))
-        if statements and (found := self._pruned(whole)):
-            return [self._ranked(found)]
-        strata: list[Stratum] = []
-        for stage, statement in enumerate(statements):
-            free = Member(statement, Freedom.FREE)
-            if strata and (found := self._pruned(Stratum(strata[-1].first, (*strata[-1].members, free)))):
-                strata[-1] = found
-                continue
-            options = [Stratum(stage, (Member(statement, freedom),)) for freedom in Freedom]
-            alone = next(filter(None, map(self._pruned, options)), None)
-            joined = (
-                next(filter(None, map(self._pruned, _joins(strata[-1], alone))), None) if strata and alone else None
-            )
-            strata[len(strata) - bool(joined) :] = [joined or alone or _unranked(options[-1])]
-        return [own if own.tiers else self._ranked(own) for own in strata]
+    def strata(self, sizes: Sequence[int]) -> list[Stratum]:
+        """For groups of these sizes."""
+        spans = pairwise(accumulate(sizes, initial=0))
+        return [own if own.tiers else self._ranked(own) for span in spans for own in self._of_group(range(*span))]
+
+    def _of_group(self, stages: range) -> list[Stratum]:
+        if len(stages) > 1 and (whole := self._pruned(Stratum(stages[0], tuple(self._members[at] for at in stages)))):
+            return [whole]
+        alone = [self._alone(stage) for stage in stages]
+        if whole := self._joined(alone) if len(alone) > 2 else None:
+            return [whole]
+        strata = alone[:1]
+        for own in alone[1:]:
+            joined = self._joined([strata[-1], own])
+            strata[-1:] = [joined] if joined else [strata[-1], own]
+        return strata
+
+    def _alone(self, stage: int) -> Stratum:
+        statement, most = self._members[stage]
+        free, narrow, in_context = (Stratum(stage, (Member(statement, own),)) for own in Freedom)
+        options = {
+            Freedom.FREE: (free, free.widened(), free.widened(at_edges=True), narrow.widened(), in_context),
+            Freedom.NARROW: (narrow, narrow.widened(), in_context, narrow.widened(at_edges=True)),
+            Freedom.IN_CONTEXT: (in_context, in_context.widened(), narrow.widened(at_edges=True)),
+        }[most]
+        return next(filter(None, map(self._pruned, options)), None) or _unranked(in_context)
+
+    def _joined(self, parts: Sequence[Stratum]) -> Stratum | None:
+        """A free change may stand in for another's, unless a narrower constraint or a narrower GEN prevents it."""
+        if any(own.tiers for own in parts):
+            return None
+        members = tuple(member for own in parts for member in own.members)
+        joined = Stratum(parts[0].first, members, {name: test for own in parts for name, test in own.narrower.items()})
+        joined = replace(
+            joined,
+            narrower={
+                n: t for n, t in joined.narrower.items() if (n, t) not in (m.statement.faithfulness for m in members)
+            },
+        )
+        narrow = replace(
+            joined, members=tuple(own._replace(freedom=max(own.freedom, Freedom.NARROW)) for own in members)
+        )
+        options = [joined, *([narrow] if narrow != joined else []), narrow.widened()]
+        return next(filter(None, map(self._pruned, options)), None)
 
     def _grammar(self, stratum: Stratum) -> CompiledGrammar:
         """Words that the stratum changes tell most, so those are kept first where there are many."""
@@ -156,11 +181,11 @@ class Stratifier:
         if found is None:
             return None
         ranking, pairs, dropped = space.ranking(found.values), np.arange(len(grammar.data)), set[str]()
-        for name in reversed(stratum.faithfulness()[1]):
+        for name in reversed(stratum.narrower):
             without = replace(ranking, strata=np.where(np.array(ranking.names) == name, IGNORED, ranking.strata))
             if evidence.right(without, pairs).all():
                 ranking, dropped = without, dropped | {name}
-        return replace(stratum, dropped=frozenset(dropped))
+        return replace(stratum, narrower={name: test for name, test in stratum.narrower.items() if name not in dropped})
 
     def _ranked(self, stratum: Stratum) -> Stratum:
         grammar = self._grammar(stratum)
@@ -168,16 +193,6 @@ class Stratifier:
         return replace(stratum, tiers=solution[0].strata) if solution else _unranked(stratum)
 
 
-def _joins(stratum: Stratum, alone: Stratum) -> Iterator[Stratum]:
-    """With the least freedom that the new member needs, and then with no free change left that could stand in for one."""
-    members = (*stratum.members, *alone.members)
-    narrowed = tuple(own._replace(freedom=max(own.freedom, Freedom.NARROW)) for own in members)
-    for own in dict.fromkeys((members, narrowed)):
-        if own[-1].freedom > Freedom.FREE:
-            yield Stratum(stratum.first, own)
-
-
 def _unranked(stratum: Stratum) -> Stratum:
     """Where no ranking gives all words, markedness is on top, and the words that this gets wrong will be exceptions."""
-    plain, narrower = stratum.faithfulness()
-    return replace(stratum, dropped=stratum.dropped | {*narrower}, tiers=[stratum.names, list(plain)])
+    return replace(stratum, tiers=[stratum.names, list(stratum.faithfulness())])

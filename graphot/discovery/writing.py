@@ -91,7 +91,7 @@ class RuleFile:
     def _constraints(self, stratum: Stratum, names: Mapping[str, str], above: str, below: str) -> Iterator[str]:
         remarks = dict(zip(stratum.names, self.remarks[stratum.first :], strict=False))
         marked = [(name, test) for name, tests in stratum.markedness().items() for test in tests]
-        faithful = [pair for own in stratum.faithfulness() for pair in own.items()]
+        faithful = list(stratum.faithfulness().items())
         if self.shielded:
             kinds, keep, listed = {own.statement.kind for own in stratum.members}, f"Keep-{LISTED}", self._listed
             tests = {DELETE: "max", INSERT: "dep", SWAP: "linearity"}
