@@ -52,7 +52,7 @@ class View(NamedTuple):
     def _way(self) -> float:
         """What its steps cost. To pass over a segment of any kind is rare in phonology."""
         tiers = sum(0.0 if step == NEXT else ON_TIER if step <= CONSONANTS else ON_RARE_TIER for step in {*self.steps})
-        return STEP * len(self.steps) + PASSED_OVER * self.steps[:-1].count(NEXT) + tiers
+        return STEP * len(self.steps) + PASSED_OVER * self.steps[:-1].count(NEXT) + tiers * min(len({*self.steps}), 1.5)
 
     @property
     def cost(self) -> float:

@@ -92,18 +92,20 @@ def find_places(
     corpus: Corpus,
     morphs: Morphs,
     phonology: Phonology,
+    words: np.ndarray,
     stage: int,
     trial: np.ndarray,
+    harms: bool,
     scratch: Scratch,
     places: Places,
 ) -> int:
-    """Fill in the places where the change of a `trial` process helps or harms, at a stage. Returns their number.
+    """Fill in the places where the change of a `trial` process helps, or also `harms`. Returns their number.
 
     Each change that helps is made before the next place is looked at, since a harmony spreads from its own results.
     """
     process, word, count = trial[0], scratch.stage, 0
     kind, is_gap = process.kind, process.kind == INSERT
-    for number in range(len(corpus.lengths)):
+    for number in words:
         size = derived(phonology, 0, stage, -1, word, assembled(corpus, morphs, number, word), scratch.tally)
         start = error = _error_with(corpus, phonology, number, stage, (kind, KEPT + 0 * size, size), size, scratch)
         first, done = count, 0
@@ -119,7 +121,7 @@ def find_places(
                     size = changed(kind, result, word, size, at)
         for place in range(first, count):
             places.wanted[place], places.unwanted[place] = (start - error) / (count - first), 0.0
-        for at in range(0 if corpus.varies[number] else size + is_gap):
+        for at in range(size + is_gap if harms and not corpus.varies[number] else 0):
             result = result_at(phonology, process, word, size, at)
             if result != KEPT and count < len(places.wanted):
                 after = _error_with(corpus, phonology, number, stage, (kind, result, at), size, scratch)

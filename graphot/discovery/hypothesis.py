@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphot.discovery.changes import INSERT, KEPT, Changes
-from graphot.discovery.contexts import FOCUS, RIGHT, SEGMENT_BITS, SYMBOL, Context
+from graphot.discovery.contexts import FOCUS, LEFT, NEXT, RIGHT, SEGMENT_BITS, SYMBOL, Context
 from graphot.discovery.inducer import MOST_CONDITIONS
 from graphot.discovery.morphology import Morphology
 from graphot.discovery.rewriting import (
@@ -128,8 +128,14 @@ class Scorer:
         looked = [change.source] if change.source >= 0 else [view for view, _ in process.context]
         leftwards = {self.views[view].side for view in looked} - {0} == {RIGHT}
         views, classes = zip(*process.context, *[(0, 0)] * (MOST_CONDITIONS - len(process.context)), strict=True)
-        targets = np.array([focus >> at & 1 for at in range(size)], np.bool_)
-        sources = (self.changes.results(process.change)[:size, :size] & targets[:, None]).T & (change.kind != INSERT)
+        allowed = {LEFT: -1, 0: focus, RIGHT: -1}
+        for view, natural in ((self.views[view], natural) for view, natural in process.context):
+            if view.shows == SYMBOL and view.steps == (NEXT,):
+                allowed[view.side] = self.views.classes.all[natural].members
+        targets = np.array([[own >> at & 1 for at in range(size + 1)] for own in allowed.values()], np.bool_)
+        sources = (self.changes.results(process.change)[:size, :size] & targets[1, :size, None]).T & (
+            change.kind != INSERT
+        )
         return (
             (process.change, change.kind, change.source, leftwards, len(process.context), views, classes),
             targets,
@@ -141,7 +147,9 @@ class Scorer:
 
     def phonology(self, processes: Sequence[Process], edits: np.ndarray | None = None) -> Phonology:
         changes = self.changes
-        targets = np.array([self._packed(process)[1] for process in processes], np.bool_).reshape(-1, changes.nothing)
+        targets = np.array([self._packed(process)[1] for process in processes], np.bool_).reshape(
+            -1, 3, changes.nothing + 1
+        )
         edits = changes.edits if edits is None else edits
         return Phonology(
             self.records(processes), targets, changes.tables, changes.classes.table, self.views.sight, edits

@@ -5,7 +5,7 @@ each change is first excused wherever it could apply, which flips a whole altern
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,13 @@ import numpy as np
 from graphot.discovery.changes import INDEL
 from graphot.discovery.evidence import count_edits, find_places
 from graphot.discovery.hypothesis import PROCESS_COST, Hypothesis, Process, Scorer
-from graphot.discovery.inducer import Inducer, Places
+from graphot.discovery.inducer import Found, Inducer, Places
+from graphot.discovery.rewriting import Phonology
 
 MOST_EDITS = 12
 MOST_CHANGES = 24
 MOST_TRIED = 8
-CONTEXTS = 2
+CONTEXTS = STAGES = 2
 BEAM, WIDE_BEAM = 6, 24
 
 
@@ -36,6 +37,7 @@ class Proposer:
 
     def __init__(self, scorer: Scorer, corpus_size: int) -> None:
         self.scorer, self.changes, self.inducer, self.places = scorer, scorer.changes, Inducer(scorer.views), 0
+        self._contexts: dict[object, list[Found]] = {}
         room = 2 * corpus_size
         self._room = Places(np.empty((room, len(scorer.views)), np.int16), np.empty(room), np.empty(room))
         self._table = np.empty((len(scorer.scratch.word) + 1, scorer.width + 1))
@@ -56,23 +58,36 @@ class Proposer:
             gains[changes.swap()] = swaps * 2 * INDEL
         return [(change, foci[change]) for change in sorted(gains, key=lambda own: changes.cost(own) - gains[own])]
 
-    def _at(self, hypothesis: Hypothesis, change: int, stages: Sequence[int], beam: int) -> Iterator[Proposal]:
-        scorer, tried = self.scorer, set[tuple[int, bytes]]()
-        phonology, trial = scorer.phonology(hypothesis.processes), scorer.records([Process(change, ())])
+    def _places(self, hypothesis: Hypothesis, phonology: Phonology, change: int, stage: int, harms: bool) -> Places:
+        words = np.arange(len(hypothesis.errors)) if harms else np.flatnonzero(hypothesis.errors)
+        trial, scratch = self.scorer.records([Process(change, ())]), self.scorer.scratch
+        count = find_places(
+            hypothesis.corpus, hypothesis.morphs, phonology, words, stage, trial, harms, scratch, self._room
+        )
+        return Places(*(own[:count] for own in self._room))
+
+    def _stages(self, hypothesis: Hypothesis, change: int) -> list[int]:
+        """Of the stages at which a change helps in the same places, the latest; and the first of all."""
+        phonology, found = self.scorer.phonology(hypothesis.processes), dict[bytes, tuple[float, int]]()
+        first, least = None, PROCESS_COST + self.changes.cost(change)
+        for stage in range(len(hypothesis.processes), -1, -1):
+            places = self._places(hypothesis, phonology, change, stage, False)
+            if (gain := places.wanted.sum()) > least:
+                found.setdefault(places.symbols.tobytes(), (-gain, -stage))
+                first = stage
+        return [] if first is None else [*dict.fromkeys([*(-own for _, own in sorted(found.values())[:STAGES]), first])]
+
+    def _at(self, hypothesis: Hypothesis, change: int, stage: int, beam: int) -> Iterator[Proposal]:
         source, cost = self.changes.all[change].source, PROCESS_COST + self.changes.cost(change)
-        for stage in stages:
-            count = find_places(
-                hypothesis.corpus, hypothesis.morphs, phonology, stage, trial, scorer.scratch, self._room
+        places = self._places(hypothesis, self.scorer.phonology(hypothesis.processes), change, stage, True)
+        key = change, beam, hash(places.symbols.tobytes()), hash((places.wanted - places.unwanted).tobytes())
+        if key not in self._contexts:
+            self.places += (len(places.wanted) + 200) * beam // BEAM
+            self._contexts[key] = self.inducer.contexts(
+                places, CONTEXTS, beam, [source] if source >= 0 else [], cost - 1
             )
-            places = Places(*(own[:count] for own in self._room))
-            key = count, places.symbols[places.wanted > 0].tobytes()
-            if key not in tried and places.wanted.sum() > cost:
-                tried.add(key)
-                self.places += (count + 200) * beam // BEAM
-                for context, gain in self.inducer.contexts(
-                    places, CONTEXTS, beam, [source] if source >= 0 else [], cost - 1
-                ):
-                    yield Proposal(hypothesis.cost - gain + cost, Process(change, context), stage, hypothesis)
+        for context, gain in self._contexts[key]:
+            yield Proposal(hypothesis.cost - gain + cost, Process(change, context), stage, hypothesis)
 
     def additions(self, hypothesis: Hypothesis, barred: Collection[int] = ()) -> list[Hypothesis]:
         """The hypothesis with each of the likeliest processes more, the best first. Some changes may be `barred`."""
@@ -80,23 +95,32 @@ class Proposer:
             return []
         flipped: dict[bytes, Hypothesis] = {}
         proposals: list[Proposal] = []
-        stages = range(len(hypothesis.processes), -1, -1)
         for change, focus in [own for own in self._likely_changes(hypothesis) if own[0] not in barred][:MOST_CHANGES]:
             edits = self.changes.excusing(change, focus)
             if (key := edits.tobytes()) not in flipped:
                 flipped[key] = self.scorer.settled(hypothesis, edits=edits)
-            own = sorted(self._at(flipped[key], change, stages, BEAM), key=lambda proposal: proposal.cost)
-            proposals += own[:CONTEXTS]
+            found = [
+                own
+                for stage in self._stages(flipped[key], change)
+                for own in self._at(flipped[key], change, stage, BEAM)
+            ]
+            distinct = {own.process: own for own in sorted(found, key=lambda own: -own.cost)}
+            proposals += sorted(distinct.values(), key=lambda own: own.cost)[:CONTEXTS]
         proposals.sort(key=lambda proposal: proposal.cost)
         return sorted(map(self._tried, proposals[:MOST_TRIED]), key=lambda found: found.cost)
 
     def _tried(self, proposal: Proposal) -> Hypothesis:
-        processes, stage = proposal.hypothesis.processes, proposal.stage
-        return self.scorer.settled(proposal.hypothesis, (*processes[:stage], proposal.process, *processes[stage:]))
+        """At the stage where it does best, which is its own if several do."""
+        _, process, proposed, hypothesis = proposal
+        processes = hypothesis.processes
+        stages = sorted(range(len(processes) + 1), key=lambda stage: stage != proposed)
+        options = (self.scorer.measured(hypothesis, (*processes[:at], process, *processes[at:])) for at in stages)
+        return self.scorer.settled(min(options, key=lambda own: round(own.cost, 6)))
 
     def restatements(self, hypothesis: Hypothesis, stage: int) -> Iterator[Hypothesis]:
         """With a context for one process that is found anew, now that the others are known."""
         own, others = hypothesis.processes[stage], hypothesis.processes[:stage] + hypothesis.processes[stage + 1 :]
-        for proposal in self._at(self.scorer.measured(hypothesis, others), own.change, [stage], WIDE_BEAM):
-            if proposal.process != own:
-                yield self._tried(proposal)
+        for proposal in self._at(self.scorer.measured(hypothesis, others), own.change, stage, WIDE_BEAM):
+            if proposal.process == own:
+                return
+            yield self._tried(proposal)

@@ -52,7 +52,8 @@ class Morphs(NamedTuple):
 
 
 class Phonology(NamedTuple):
-    """`targets[process]` says which segments it may apply to. `edits` are the costs of correcting a result."""
+    """`edits` are the costs of correcting a result. `targets[process]` rules most places out at a glance: it says which
+    symbols may stand on the left of one, in it, and on its right."""
 
     processes: np.ndarray
     targets: np.ndarray
@@ -119,6 +120,15 @@ def changed(kind: int, result: int, word: np.ndarray, size: int, at: int) -> int
 
 
 @inlined
+def _may_fit(targets: np.ndarray, word: np.ndarray, size: int, left: int, right: int) -> bool:
+    edge = targets.shape[1] - 1
+    return (
+        targets[0, word[left] & SEGMENT_BITS if left >= 0 else edge]
+        and targets[2, word[right] & SEGMENT_BITS if right < size else edge]
+    )
+
+
+@inlined
 def _fits(phonology: Phonology, process: np.void, word: np.ndarray, size: int, at: int) -> bool:
     right = at if process.kind == INSERT else at + 1
     for condition in range(process.size):
@@ -144,7 +154,9 @@ def derived(
             while done < size + is_gap:
                 at = size + is_gap - 1 - done if process.leftwards else done
                 done += 1
-                if is_gap or targets[word[at] & SEGMENT_BITS]:
+                if (is_gap or targets[1, word[at] & SEGMENT_BITS]) and _may_fit(
+                    targets, word, size, at - 1, at + 1 - is_gap
+                ):
                     result = result_at(phonology, process, word, size, at)
                     if result != KEPT and _fits(phonology, process, word, size, at):
                         tally[USES] += 1

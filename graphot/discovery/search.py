@@ -21,6 +21,9 @@ WORK = 60_000_000
 PLACE = 8
 """Inducing a context takes as long for each place as this many derivations do."""
 
+DISPENSABLE = 20
+"""A process that saves more than this is not tried without at every step."""
+
 RIVAL_CUTS = 4
 RIVAL_PROCESSES = 3
 MOST_PROCESSES = 30
@@ -118,8 +121,9 @@ class Search:
         hypothesis = scorer.settled(hypothesis, thorough=True)
         while stage < len(hypothesis.processes):
             others = hypothesis.processes[:stage] + hypothesis.processes[stage + 1 :]
-            options = scorer.settled(hypothesis, others), *self.proposer.restatements(hypothesis, stage)
-            best = min(options, key=lambda own: own.cost)
+            without = scorer.measured(hypothesis, others)
+            without = scorer.settled(without) if without.cost < hypothesis.cost + DISPENSABLE else without
+            best = min([without, *self.proposer.restatements(hypothesis, stage)], key=lambda own: own.cost)
             hypothesis = best if best.is_better(hypothesis) else hypothesis
             stage += len(hypothesis.processes) > len(others)
         return hypothesis

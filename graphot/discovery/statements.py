@@ -156,11 +156,10 @@ class Statement:
     def gen(self, freedom: Freedom) -> list[str]:
         """Its lines in the sub-GEN."""
         if freedom == Freedom.IN_CONTEXT:
-            return (
-                [f"{line} / {self._where()}" for line in self._rules()]
-                if self.kind != INSERT or not self.source
-                else self._copies()
-            )
+            spreads = self.source and self.sides[self.source][0].members & self.focus
+            if (self.kind == INSERT and self.source) or (self.kind == AGREE and not spreads):
+                return self._by_source()
+            return [f"{line} / {self._where()}" for line in self._rules()]
         if self.kind == INSERT:
             return [f"may insert {' '.join(map(self.classes.literal, members_of(self.made)))}"]
         if freedom == Freedom.NARROW or self.kind == BECOME or (self.kind == AGREE and not self.change.features):
@@ -174,7 +173,6 @@ class Statement:
             own = EMPTY if self.kind == INSERT else self.classes.text(members)
             return with_conditions(own, self.role) if self.role and in_role else own
 
-        literal = self.classes.literal
         if self.kind == SET:
             return [f"may {text(self.focus)} -> [{' '.join(map(valued, self.change.features, self.change.values))}]"]
         if self.kind == SWAP:
@@ -183,11 +181,15 @@ class Statement:
                 f"may {text(self.focus)}₁ {between}{other}₂ -> {other}₂ {between}{text(self.focus)}₁"
                 for between in ("", "+ ")
             ]
-        by_result = grouped(self.results, self.results.__getitem__)
-        return [
-            f"may {text(sum({1 << old for old, _ in pairs}))} -> {EMPTY if new == GONE else literal(new)}"
-            for new, pairs in sorted(by_result.items())
-        ]
+        made = {
+            old: sum({1 << new for (own, _), new in self.results.items() if own == old and new != GONE})
+            for old in members_of(self.focus)
+        }
+        if self.kind == AGREE and all(own.bit_count() > 1 for own in made.values()):
+            made = {old: own | 1 << old for old, own in made.items()}
+        groups = grouped(made, made.__getitem__)
+        results = {own: "any " * (own.bit_count() > 1) + self.classes.listed(own) if own else EMPTY for own in groups}
+        return [f"may {text(sum(1 << old for old in olds))} -> {results[own]}" for own, olds in groups.items()]
 
     def _where(self, sides: Sides | None = None, feeds_itself: bool = True) -> str:
         """GEN reads its context before any change, so that must also fit what the process itself will change."""
@@ -204,9 +206,18 @@ class Statement:
     def _becoming(self, members: int) -> int:
         return sum({1 << old for (old, _), new in self.results.items() if members >> new & 1})
 
-    def _copies(self) -> list[str]:
-        sources = (with_first(self.sides, self.source, 1 << new) for new in members_of(self.made))
-        return [f"{line} / {self._where(sides)}" for line, sides in zip(self._rules(), sources, strict=True)]
+    def _by_source(self) -> list[str]:
+        """A rule for each result, beside the segments that it is the result for."""
+        lines = []
+        for new, pairs in sorted(grouped(self.results, self.results.__getitem__).items()):
+            by_old = grouped(pairs, lambda pair: pair[0])
+            for sources, olds in grouped(by_old, lambda old: sum(1 << at for _, at in by_old[old])).items():
+                focus = EMPTY if self.kind == INSERT else self.classes.text(sum(1 << old for old in olds))
+                where = self._where(with_first(self.sides, self.source, sources))
+                lines.append(
+                    f"may {with_conditions(focus, self.role) if self.role else focus} -> {self.classes.literal(new)} / {where}"
+                )
+        return lines
 
     @cached_property
     def faithfulness(self) -> tuple[str, str]:

@@ -120,9 +120,9 @@ def _improve(
 ) -> bool:
     """Make the best edit to a morph, if one helps."""
     error, uses, abstractness = _standing(corpus, fit.results, morph)
-    if not error and not (abstractness or (thorough and uses)):
+    if not error and not (thorough and uses):
         return False
-    _worth_trying(corpus, morphs, phonology, morph, thorough or not error, scratch, fit)
+    _worth_trying(corpus, morphs, phonology, morph, thorough, scratch, fit)
     length, kept, most, best = morphs.lengths[morph], fit.kept, 1e-6, (0, 0, -1)
     for at in range(length):
         kept[at] = morphs.segments[morph, at]
