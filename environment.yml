@@ -4,9 +4,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
-  - pynini>=2.1.6
-  - numba>=0.61,<0.69
+  - python=3.14
+  - pynini>=2.1.7
+  - numba>=0.68,<0.69
   - graphviz
   - pip
   - pip:

@@ -220,7 +220,7 @@ class _Fitter:
             without = self.best(counts, prior.without(at)).weights if weights[at] else weights
             gains[at] = likelihood(weights, counts)[0] - likelihood(without, counts)[0]
         names = [*names, *(self._scaled.names if self._scaled else ())]
-        return list(map(estimate, names, weights.tolist(), errors, prior.lows.tolist(), gains))
+        return list(map(estimate, names, weights.tolist(), errors, prior.lows.tolist(), gains, strict=True))
 
     def scale_details(self, weights: np.ndarray) -> dict[str, object]:
         if not (scaled := self._scaled):
@@ -241,7 +241,7 @@ def best_of_grid(
         sds, means = (
             [float(own) for own in np.ravel(grid.get(name, getattr(options, name)))] for name in ("sd", "mean")
         )
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SettingsError("The grid of a fit has numbers, as in sd=0.1,1,10.") from None
     if not (cells := [replace(options, sd=sd, mean=mean) for mean in means for sd in sds]):
         raise SettingsError("The grid has no values.")

@@ -5,12 +5,9 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypedDict, TypeVar
+from typing import TypedDict
 
 from graphot.model.errors import SettingsError, suggestion
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Changes(TypedDict, total=False):
@@ -46,7 +43,7 @@ class Changes(TypedDict, total=False):
     seed: int
 
 
-def refusing_unknown(function: Callable[P, T]) -> Callable[P, T]:
+def refusing_unknown[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """A misspelled keyword becomes a SettingsError that suggests the right one."""
     known = inspect.signature(function).parameters
 
@@ -59,7 +56,7 @@ def refusing_unknown(function: Callable[P, T]) -> Callable[P, T]:
     return checked
 
 
-def methods_refusing_unknown(kind: type[T]) -> type[T]:
+def methods_refusing_unknown[T](kind: type[T]) -> type[T]:
     for name, member in list(vars(kind).items()):
         if inspect.isfunction(member) and not name.startswith("_"):
             setattr(kind, name, refusing_unknown(member))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from graphot.analysis.locus import Loci, loci_of
 from graphot.api.keywords import methods_refusing_unknown
@@ -31,13 +31,13 @@ if TYPE_CHECKING:
     from graphot.analysis.richness import Generosity
     from graphot.draw.figure import Figure
 
-G = TypeVar("G")
-"""The type of a run's grammar, `Grammar`, which makes runs and so cannot be named here."""
-
 
 @methods_refusing_unknown
-class Run(Generic[G]):
-    """A population of learners, from `Grammar.learn` or `Store.load`. Its `grammar` has the data that they saw."""
+class Run[G]:
+    """A population of learners, from `Grammar.learn` or `Store.load`. Its `grammar` has the data that they saw.
+
+    G is `Grammar`, which makes runs and so cannot be named here.
+    """
 
     def __init__(self, record: RunRecord, wrap: Callable[[CompiledGrammar], G]) -> None:
         self.record, self._wrap, self.grammar = record, wrap, wrap(record.grammar)
@@ -261,7 +261,7 @@ class Run(Generic[G]):
         return f"<Run of {self.record.grammar.name}: {counted(len(self.learners), 'learner')}{figures}>"
 
 
-class Fit(Run[G]):
+class Fit[G](Run[G]):
     """A MaxEnt fit, as `Grammar.fit` gives it: a run with one learner."""
 
     @property
@@ -310,7 +310,7 @@ class Fit(Run[G]):
         return f"<Fit of {self.record.grammar.name}: log-likelihood {self.log_likelihood:.6g}, error {self.error:.1%}>"
 
 
-def run_of(record: RunRecord, wrap: Callable[[CompiledGrammar], G]) -> Run[G]:
+def run_of[G](record: RunRecord, wrap: Callable[[CompiledGrammar], G]) -> Run[G]:
     return Fit(record, wrap) if record.result.kind == "fit" else Run(record, wrap)
 
 

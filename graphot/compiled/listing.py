@@ -106,7 +106,7 @@ def _listed(speaker: Speaker, inputs: Sequence[str], limit: int) -> tuple[Spec, 
     listed = Spec(
         spec.name,
         spec.levels,
-        tuple(map(Constraint, homes, homes.values())),
+        tuple(map(Constraint, homes, homes.values(), strict=True)),
         tableaus=tableaus,
         data=tuple(data),
         expectations=tuple(expected),
@@ -182,8 +182,8 @@ def _ranked(spec: Spec, ranking: Ranking) -> Spec:
     tiers = [tuple(n for n, depth in zip(names, depths, strict=True) if depth == at) for at in sorted(set(depths))]
     return replace(
         spec,
-        starts=tuple(map(Assignment, names, ranking.values.tolist())),
-        plasticities=tuple(map(Assignment, names, ranking.plasticities.tolist())),
+        starts=tuple(map(Assignment, names, ranking.values.tolist(), strict=True)),
+        plasticities=tuple(map(Assignment, names, ranking.plasticities.tolist(), strict=True)),
         fixed=tuple(Order(((names[high],), (names[low],))) for high, low in ranking.fixed.tolist()),
         strata=Order(tuple(tiers)) if len(tiers) > 1 else None,
     )

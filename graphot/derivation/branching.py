@@ -138,7 +138,7 @@ class Branching:
     @property
     def _is_full(self) -> bool:
         sizes = len(self.branches), len(self._links), self._arcs
-        return any(map(gt, sizes, (limits.DERIVED_FORMS, limits.DERIVED_BRANCHES, limits.DERIVED_ARCS)))
+        return any(map(gt, sizes, (limits.DERIVED_FORMS, limits.DERIVED_BRANCHES, limits.DERIVED_ARCS), strict=True))
 
     def _follow_all(self) -> None:
         """The longest forms go first, so that growth shows before ties have multiplied."""

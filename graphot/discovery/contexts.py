@@ -58,7 +58,7 @@ class View(NamedTuple):
     def cost(self) -> float:
         return QUESTIONS[self.shows] + self._way
 
-    def saving(self, other: "View") -> float:
+    def saving(self, other: View) -> float:
         """What two views cost less together, since one is on the way to the other."""
         near, far = sorted((self, other), key=lambda view: (len(view.steps), view.shows))
         if near.shows != SYMBOL or near.side != far.side:
@@ -67,7 +67,7 @@ class View(NamedTuple):
             return near._way + PASSED_OVER * (near.steps[-1] == NEXT) if near.steps == far.steps[:-1] else 0.0
         return near._way if near.steps == far.steps else 0.0
 
-    def goes_with(self, other: "View") -> bool:
+    def goes_with(self, other: View) -> bool:
         """Whether one pattern can state both."""
         shared = min(len(self.steps), len(other.steps))
         return self != other and (self.side != other.side or self.steps[:shared] == other.steps[:shared])
@@ -97,7 +97,7 @@ class Views(Sequence[View]):
         self.sight = Sight(np.array(records, VIEW), on_tier, classes.edge)
 
     @classmethod
-    def for_alternations(cls, classes: Classes) -> "Views":
+    def for_alternations(cls, classes: Classes) -> Views:
         tiers = [classes.everything, classes.vowels, classes.consonants]
         liquids = classes.having("sonorant", "+") & classes.having("consonantal", "+") & ~classes.having("nasal", "+")
         rare = (*(classes.having(*value) for value in _RARE_TIERS), liquids)

@@ -71,7 +71,7 @@ class Findings:
         return {"lexicon": self.lexicon, "error": self.error, **lists}
 
     @classmethod
-    def of(cls, details: Mapping[str, Any]) -> "Findings":
+    def of(cls, details: Mapping[str, Any]) -> Findings:
         lists = {name: [kind(**row) for row in details[name]] for name, kind in _ROWS.items()}
         return cls(details["lexicon"], details["error"], **lists)
 

@@ -23,7 +23,9 @@ class _Orders:
             others = [*earlier, *(other for other in stratum if other is not own)]
             without = self.outputs(others)
             is_counterfed = (self.outputs([*earlier, *stratum, own]) != whole).any()
-            is_counterbled = ((without != whole).any(axis=1) & (self.outputs([*others, own]) == without).all(axis=1)).any()
+            is_counterbled = (
+                (without != whole).any(axis=1) & (self.outputs([*others, own]) == without).all(axis=1)
+            ).any()
             if is_counterfed or is_counterbled:
                 return False
         return True

@@ -174,7 +174,9 @@ class Statement:
             return with_conditions(own, self.role) if self.role and in_role else own
 
         if self.kind == SET:
-            return [f"may {text(self.focus)} -> [{' '.join(map(valued, self.change.features, self.change.values))}]"]
+            return [
+                f"may {text(self.focus)} -> [{' '.join(map(valued, self.change.features, self.change.values, strict=True))}]"
+            ]
         if self.kind == SWAP:
             other = self.classes.text(self.sides[RIGHT][0].members)
             return [

@@ -69,7 +69,7 @@ class Stratum:
     def _plain(self) -> dict[str, str]:
         return dict(own.statement.faithfulness for own in self.members)
 
-    def widened(self, at_edges: bool = False) -> "Stratum":
+    def widened(self, at_edges: bool = False) -> Stratum:
         """With all narrower constraints that might help. Those on edges are slow to compile."""
         more = {name: test for own in self.members for name, test in own.statement.narrower(at_edges).items()}
         return replace(self, narrower=self.narrower | {name: more[name] for name in more if name not in self._plain()})
@@ -176,7 +176,7 @@ class Stratifier:
             found = Search(evidence, space, grammar.spec.settings, limits.SOLVER_SECONDS).first(
                 range(len(grammar.data))
             )
-        except (NoPathError, LimitError):
+        except NoPathError, LimitError:
             return None
         if found is None:
             return None

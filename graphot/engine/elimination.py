@@ -64,12 +64,12 @@ class Workspace(NamedTuple):
     weight: np.ndarray
 
     @classmethod
-    def sized_for(cls, pack: Pack, **least: int) -> "Workspace":
+    def sized_for(cls, pack: Pack, **least: int) -> Workspace:
         parts = EXTENT.names or ()
         return cls.of(**{part: max(np.diff(pack.extents[part]).max(), least.get(part, 0)) for part in parts})
 
     @classmethod
-    def of(cls, **sizes: int) -> "Workspace":
+    def of(cls, **sizes: int) -> Workspace:
         def room(part: str, kind: type) -> np.ndarray:
             # The spare room keeps two threads' arrays off one cache line.
             return np.zeros(sizes.get(part, 0) + 64, kind)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
@@ -14,8 +14,6 @@ from numba.core.caching import FunctionCache, NullCache
 from numba.extending import overload
 
 from graphot.model.cache import cache_folder, package_sources
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 # Casts within kernels, where both are plain integers. An unsigned index spares the test for a negative one.
 signed: Any = np.int64
@@ -79,29 +77,29 @@ def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     return numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(function)
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel that Python calls. It releases the interpreter lock, so that threads run side by side."""
     dispatcher = _compiled(function, nogil=True)
     dispatcher._cache = _cache_of(function)
     return dispatcher
 
 
-def routine(function: F) -> F:
+def routine[F: Callable[..., Any]](function: F) -> F:
     """A part that only kernels call."""
     return _compiled(function, no_cpython_wrapper=True)
 
 
-def for_python(part: F) -> F:
+def for_python[F: Callable[..., Any]](part: F) -> F:
     """A routine as a kernel."""
     return kernel(part.py_func)  # type: ignore[attr-defined]
 
 
-def pasted(function: F) -> F:
+def pasted[F: Callable[..., Any]](function: F) -> F:
     """A part that is never compiled by itself. For one that calls a large routine, that saves compiling both again."""
     return _compiled(function, inline="always")
 
 
-def inlined(function: F) -> F:
+def inlined[F: Callable[..., Any]](function: F) -> F:
     """A part that is copied into its callers, since passing it a tuple of arrays would cost more than its work."""
     return _compiled(function, no_cpython_wrapper=True, forceinline=True)
 

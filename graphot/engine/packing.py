@@ -131,14 +131,14 @@ class Packer:
     def append(self, pack: Pack) -> int:
         """The same for the one lattice of a pack."""
         extents, *arrays = pack
-        self._ends.append(tuple(map(operator.add, self._ends[-1], extents[1].item())))
+        self._ends.append(tuple(map(operator.add, self._ends[-1], extents[1].item(), strict=True)))
         self._kinds = [array.dtype for array in arrays]
         for buffer, array in zip(self._buffers, arrays, strict=True):
             buffer += array.tobytes()
         return len(self) - 1
 
     def pack(self) -> Pack:
-        return Pack(np.array(self._ends, EXTENT), *map(np.frombuffer, self._buffers, self._kinds))
+        return Pack(np.array(self._ends, EXTENT), *map(np.frombuffer, self._buffers, self._kinds, strict=True))
 
 
 def bundled(tags: Ragged, legend: Legend) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -23,7 +23,7 @@ class Queue(NamedTuple):
     size: np.ndarray
 
     @classmethod
-    def sized_for(cls, nodes: int, digits: int) -> "Queue":
+    def sized_for(cls, nodes: int, digits: int) -> Queue:
         return cls(np.empty((nodes, digits)), np.empty(nodes, np.int32), np.empty(nodes, np.int32), np.zeros(16, int))
 
 

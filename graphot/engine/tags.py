@@ -78,7 +78,7 @@ class Legend:
             self.number(tag)
 
     @classmethod
-    def of(cls, levels: Iterable[Level], scale: int) -> "Legend":
+    def of(cls, levels: Iterable[Level], scale: int) -> Legend:
         return cls((), (number for number, level in enumerate(levels) if level.runs_together), scale)
 
     def number(self, tag: Tag) -> int:

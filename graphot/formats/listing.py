@@ -69,8 +69,8 @@ class Listing:
             tableaus=Tableaus(
                 forms, np.asarray(self.marks, getattr(self.marks, "dtype", np.int32)).reshape(len(forms), len(names))
             ),
-            starts=tuple(map(Assignment, names, self.starts)),
-            plasticities=tuple(a for a in map(Assignment, names, self.plasticities) if a.value != 1),
+            starts=tuple(map(Assignment, names, self.starts, strict=False)),
+            plasticities=tuple(a for a in map(Assignment, names, self.plasticities, strict=False) if a.value != 1),
             fixed=tuple(Order(((names[high],), (names[low],))) for high, low in self.fixed),
             data=tuple(data),
             settings=self.settings,
@@ -93,7 +93,7 @@ class Listing:
         ]
 
     def _forms(self) -> list[set[str]]:
-        return [set(self.inputs), *map(set, zip(*self.paths, strict=True))]
+        return [set(self.inputs), *map(set, zip(*self.paths, strict=False))]
 
     def _levels(self) -> tuple[Level, ...]:
         if not self.paths:
@@ -101,7 +101,7 @@ class Listing:
         if len(self.paths[0]) >= limits.LEVELS:
             raise LimitError(f"The candidates are past the limit of {limits.LEVELS} levels.", Place(self.file))
         names = self.level_names or ["Input", *["Hidden"] * (len(self.paths[0]) - 1), "Output"]
-        return tuple(map(Level, unique(names, "{}{}"), map(shared_brackets, self._forms())))
+        return tuple(map(Level, unique(names, "{}{}"), map(shared_brackets, self._forms()), strict=False))
 
 
 def unique(names: Iterable[str], numbered: str = "{} ({})") -> list[str]:

@@ -146,7 +146,7 @@ class _Paradigms:
     columns: dict[int, str]
 
     @classmethod
-    def of(cls, table: Table, header: Row, part: int | None) -> "_Paradigms":
+    def of(cls, table: Table, header: Row, part: int | None) -> _Paradigms:
         rows = table.below(header, [0, 1])
         if rows and all(len(row.cells) == len(header.cells) + 1 for row in rows) and find_word(header, LABELS) is None:
             header = Row(header.line, ["", *header.cells])  # As R writes the names of its rows.

@@ -76,7 +76,7 @@ class Values:
         parts = _REAL.fullmatch(text)
         try:
             value = float(parts[1]) / float(parts[2] or (100 if parts[3] else 1)) if parts else math.nan
-        except (ValueError, ZeroDivisionError):
+        except ValueError, ZeroDivisionError:
             value = math.nan
         if not math.isfinite(value):
             hint = " Praat's files have decimal points, not commas." if "," in text else ""

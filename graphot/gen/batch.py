@@ -106,7 +106,7 @@ class RequestBatch:
             paths = searcher.whole(entries)
             sources, targets = paths.arcs[:, SOURCE], paths.arcs[:, TARGET]
             return Lattice.spliced(sources, targets, paths.tags, self.compiler.legend) if len(sources) else None
-        except (NoRoomError, CycleError):
+        except NoRoomError, CycleError:
             return None
 
 
@@ -128,6 +128,6 @@ def _merged(stages: Sequence[Stage]) -> list[Machine]:
 def _is_wide(stage: Stage) -> bool:
     assert stage.machine is not None
     arcs = stage.machine.arcs
-    return (
+    return bool(
         np.unique(arcs[:, SOURCE].astype(np.int64) << 32 | arcs[:, INPUT], return_counts=True)[1].max(initial=0) >= MANY
     )

@@ -12,7 +12,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice, zip_longest
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pynini
@@ -27,8 +27,6 @@ from graphot.model.errors import LimitError, Place
 from graphot.model.levels import Level
 from graphot.model.symbols import CHANGED, EDGE, Form, Symbol, SymbolClass
 
-T = TypeVar("T")
-State = TypeVar("State", bound=Hashable)
 Move = tuple[Sequence[Symbol], Sequence[Symbol], Sequence[Tag], Any]
 """What a transducer reads, writes and tags on its way to another state."""
 
@@ -37,7 +35,7 @@ _ARC_BYTES = 24
 _COUNTS = struct.Struct("<qqq")
 
 
-def grouped(items: Iterable[T], kind_of: Callable[[T], Hashable]) -> dict[Any, list[T]]:
+def grouped[T](items: Iterable[T], kind_of: Callable[[T], Hashable]) -> dict[Any, list[T]]:
     kinds: dict[Any, list[T]] = {}
     for item in items:
         kinds.setdefault(kind_of(item), []).append(item)
@@ -63,7 +61,9 @@ class FstBuilder:
     def __init__(self, levels: Sequence[Level], scale: int = 1) -> None:
         self.labels, self.legend = Labels(), Legend.of(levels, scale)
 
-    def explore(self, start: State, moves: Callable[[State], Iterable[Move]], place: Place | None = None) -> Machine:
+    def explore[State: Hashable](
+        self, start: State, moves: Callable[[State], Iterable[Move]], place: Place | None = None
+    ) -> Machine:
         """The transducer whose states are those that `moves` reaches. A move that reads EDGE ends the form."""
         numbers: dict[Hashable, int] = {start: 0}
         queue, arcs, tags, size = [start], list[tuple[int, ...]](), list[tuple[int, ...]](), 2
@@ -99,7 +99,7 @@ class FstBuilder:
                 raise LimitError(f"This needs more than {limits.TRANSDUCER_STATES:,} transducer states.", place)
         return Machine(np.array(arcs, np.int32).reshape(-1, 4), Ragged.of(tags), self)
 
-    def explore_kinds(
+    def explore_kinds[State: Hashable](
         self,
         start: State,
         kinds: Mapping[Any, Sequence[Symbol]],
@@ -141,7 +141,7 @@ class FstBuilder:
         arcs[:, [INPUT, OUTPUT]] = np.array([pair for row in rows for pair in row])[chosen]
         return Machine(arcs, sketch.tags.paired(owners, Ragged.of(tags), chosen), self).trimmed()
 
-    def labeller(
+    def labeller[State: Hashable](
         self,
         start: State,
         alphabet: Sequence[Symbol],

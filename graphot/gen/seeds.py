@@ -15,7 +15,7 @@ class Seeds(NamedTuple):
     symbols: dict[int, set[Symbol]]
     forms: dict[int, set[Form]]
 
-    def cover(self, other: "Seeds") -> bool:
+    def cover(self, other: Seeds) -> bool:
         def covers(mine: dict[int, set[Any]], theirs: dict[int, set[Any]]) -> bool:
             return mine.keys() == theirs.keys() and all(own <= mine[level] for level, own in theirs.items())
 

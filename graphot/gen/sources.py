@@ -22,7 +22,7 @@ class InputSegment(NamedTuple):
     def duty(self, constraint: int) -> Duty:
         return dict(self.duties).get(constraint, "")
 
-    def split(self, pieces: int, constraints: Sequence[int]) -> Iterator[list["InputSegment"]]:
+    def split(self, pieces: int, constraints: Sequence[int]) -> Iterator[list[InputSegment]]:
         """Its pieces, once for each way to share out the duties."""
         for shares in product(*(_shares(self.duty(constraint), pieces) for constraint in constraints)):
             duties = (zip(constraints, (share[piece] for share in shares), strict=True) for piece in range(pieces))
@@ -31,7 +31,7 @@ class InputSegment(NamedTuple):
                 for piece, own in enumerate(duties, 1)
             ]
 
-    def precedes(self, other: "InputSegment") -> bool:
+    def precedes(self, other: InputSegment) -> bool:
         """Whether the other is the next piece of the same segment."""
         return self.symbol == other.symbol and bool(self.piece) and self.piece + 1 == other.piece
 

@@ -103,7 +103,7 @@ class Unbuilt:
         if steps := machines_of([stage for stage in self.stages if not stage.judges]):
             try:
                 head = self._machine(Searcher([head, *self._with_tail(steps)], self.legend).whole())
-            except (NoRoomError, CycleError):
+            except NoRoomError, CycleError:
                 return self.whole().count()
         return self.composer.finite(head).count()
 
@@ -127,7 +127,7 @@ class Unbuilt:
             used = np.flatnonzero(np.isin(labels, found.arcs[:, INPUT]))
             head = Machine(self.head.arcs[used], self.head.tags.taken(used), head.builder)
             return self.composer.finite(self._best(head, machines_of(self.stages), ranking, wanted))
-        except (NoRoomError, CycleError):
+        except NoRoomError, CycleError:
             return self.whole()
 
     @cached_property

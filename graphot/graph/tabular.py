@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from graphot.graph.grid import block, escaped, paragraph
 from graphot.model.text import aligned_rows
@@ -13,7 +13,6 @@ from graphot.model.text import aligned_rows
 if TYPE_CHECKING:
     import pandas as pd
 
-R = TypeVar("R", bound=NamedTuple)
 
 MOST_SHOWN = 200
 
@@ -37,7 +36,7 @@ def cell_text(cell: object) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class Tabular(Sequence[R], Generic[R]):
+class Tabular[R: NamedTuple](Sequence[R]):
     """A sequence of `rows`."""
 
     rows: Sequence[R]

@@ -19,7 +19,7 @@ PATIENCE = 60.0
 _OTHER_CODE = "a worker has other graphot code than this machine, and would give other results. Install the same on all"
 
 
-def on_cluster(trainer: Trainer, batches: Sequence[Sequence[int]], scheduler: Any) -> Generator[Batch, None, None]:
+def on_cluster(trainer: Trainer, batches: Sequence[Sequence[int]], scheduler: Any) -> Generator[Batch]:
     """`scheduler` is an address or a `distributed.Client`."""
     try:
         from distributed import Client, KilledWorker
@@ -53,7 +53,7 @@ def on_cluster(trainer: Trainer, batches: Sequence[Sequence[int]], scheduler: An
                     future.release()
 
 
-def _results(client: Any, futures: list[Any], patience: float) -> Generator[Batch, None, None]:
+def _results(client: Any, futures: list[Any], patience: float) -> Generator[Batch]:
     from distributed import as_completed
 
     pending, heard, told = as_completed(futures, loop=client.loop), time.monotonic(), False

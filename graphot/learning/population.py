@@ -38,7 +38,7 @@ def population(
     jobs: int | None = None,
     scheduler: Any = None,
     progress: Progress = lambda done: None,
-) -> Generator[list[Learner], None, None]:
+) -> Generator[list[Learner]]:
     """The learners with these numbers, a few at a time as they finish. Closing the iterator stops the rest."""
     limits.check_count("jobs", jobs, limits.JOBS)
     jobs = jobs or (CLUSTER_CORES if scheduler else cores())
@@ -83,9 +83,7 @@ class ParseReader:
         return [self.known[key] for key in keys]
 
 
-def _on_threads(
-    trainer: Trainer, batches: list[Sequence[int]], jobs: int, report: Progress
-) -> Generator[Batch, None, None]:
+def _on_threads(trainer: Trainer, batches: list[Sequence[int]], jobs: int, report: Progress) -> Generator[Batch]:
     """The kernel releases the interpreter lock, so threads use every core and share one copy of the lattices."""
     # The first call may have to compile, which Ctrl-C can interrupt only in this thread.
     replace(trainer, settings=trainer.settings.changed(steps=0, tests=1)).teach([1], _stopped())

@@ -41,7 +41,7 @@ def alternation(one: Texts, other: Texts) -> Alternation:
 
 
 def _shared(one: Texts, other: Texts) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
+    return sum(takewhile(bool, map(eq, one, other, strict=False)))
 
 
 def with_deduced_rules(spec: Spec) -> Spec:

@@ -25,7 +25,7 @@ class Datum:
     count: float = 1.0
     extra: dict[str, str] = field(default_factory=dict)
     place: Place | None = field(default=None, compare=False)
-    parts: tuple["Datum", ...] = field(default=(), repr=False)
+    parts: tuple[Datum, ...] = field(default=(), repr=False)
 
     @property
     def input(self) -> str:
@@ -56,10 +56,10 @@ class Request(NamedTuple):
     shown: Shown = ()
     symbols: Form | None = None
 
-    def opening(self, bottom: int) -> "Request":
+    def opening(self, bottom: int) -> Request:
         """The request of its first form alone, down to a level."""
         return Request(self.top, bottom, self.given[:1], (), self.symbols)
 
     @classmethod
-    def of(cls, top: int, bottom: int, forms: dict[int, str]) -> "Request":
+    def of(cls, top: int, bottom: int, forms: dict[int, str]) -> Request:
         return cls(top, bottom, tuple(sorted(forms.items())))

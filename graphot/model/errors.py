@@ -21,7 +21,7 @@ class Place(NamedTuple):
     def brief(self) -> str:
         return f"line {self.line}" if self.line else self.file
 
-    def pointing_at(self, word: str) -> "Place":
+    def pointing_at(self, word: str) -> Place:
         return self._replace(column=self.text.find(word) + 1)
 
     def excerpt(self) -> str:

@@ -71,7 +71,7 @@ class Reading(NamedTuple):
     rewards: bool = False
     fractions: bool = True
 
-    def like(self, other: "Reading") -> "Reading":
+    def like(self, other: Reading) -> Reading:
         """This sheet, read in whichever ways either asks for."""
         return self._replace(pool=self.pool or other.pool, rewards=self.rewards or other.rewards)
 

@@ -24,7 +24,7 @@ class Key(NamedTuple):
     listed: str = ""
 
     @classmethod
-    def read(cls, text: str) -> "Key":
+    def read(cls, text: str) -> Key:
         match = _CONDITIONED.fullmatch(text)
         return cls(match[1], match[2] or match[4], match[3] or "") if match else cls(text)
 

@@ -20,7 +20,7 @@ class Scale(NamedTuple):
     shifts: dict[str, float]
 
     @classmethod
-    def read(cls, text: str) -> "Scale":
+    def read(cls, text: str) -> Scale:
         if not (match := _SCALE.fullmatch(text.strip())):
             raise SettingsError(f"A scale is like 'faithfulness by style' or 'Max times frequency', and not '{text}'.")
         return cls(match["target"], match["column"], match["kind"] == "times", {})

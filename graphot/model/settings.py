@@ -111,7 +111,7 @@ class Settings:
         """Whether candidates are drawn by their probability."""
         return self.decision.endswith("maxent")
 
-    def changed(self, **changes: Any) -> "Settings":
+    def changed(self, **changes: Any) -> Settings:
         """A copy with other values, which may be given as text. None leaves a setting as it is.
 
         >>> graphot.Settings().changed(steps="500").steps
@@ -158,7 +158,7 @@ def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
         return answers[str(value).lower()]
     try:
         number = int(value) if str(value).isdecimal() else float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SettingsError(f"{name} is a number, not '{value}'.") from None
     if not low <= number <= high:
         raise SettingsError(f"{name} lies between {low:,} and {high:,}, so it cannot be {value}.")

@@ -53,7 +53,7 @@ class Tier:
     def sequences(self) -> dict[str, Melody]:
         """The role for each row of autosegments that a bearer can have. Of three, no neighbours are alike."""
         rows = (row for size in range(1, self.most + 1) for row in product(self.values, repeat=size))
-        return {self._sequence(row): row for row in rows if len(row) < 3 or all(map(ne, row, row[1:]))}
+        return {self._sequence(row): row for row in rows if len(row) < 3 or all(map(ne, row, row[1:], strict=False))}
 
     def _sequence(self, values: Melody) -> str:
         return f"{self.name}:{' '.join(values)}"

@@ -169,7 +169,9 @@ def _setting(at: int, bundle: Any, scope: Scope, stuck: dict[str, None]) -> Outc
     @cache
     def changed(segment: str) -> list[str]:
         alike = scope.level.inventory.alike(segment, list(wanted)).items()
-        fitting = [s for values, group in alike if all(map(contains, wanted.values(), values)) for s in group]
+        fitting = [
+            s for values, group in alike if all(map(contains, wanted.values(), values, strict=True)) for s in group
+        ]
         if not fitting and not Symbol(segment).is_boundary:
             stuck[segment] = None
         if segment not in fitting and len(fitting) > 1:

@@ -43,7 +43,7 @@ def formula(tree: Any, template: str, line: Line) -> float | Callable[[dict[str,
 def _number(tree: Any, line: Line, fields: dict[str, str]) -> float:
     try:
         number = float(_value(tree, fields))
-    except (ArithmeticError, TypeError, ValueError, RecursionError):
+    except ArithmeticError, TypeError, ValueError, RecursionError:
         number = math.nan
     if not abs(number) <= 1e12:
         values = "".join(f" for {name} = {value}" for name, value in fields.items())

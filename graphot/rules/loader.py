@@ -282,7 +282,7 @@ class Loader:
         spec = replace(
             spec,
             tableaus=tableaus,
-            constraints=tuple(map(Constraint, homes, homes.values())),
+            constraints=tuple(map(Constraint, homes, homes.values(), strict=True)),
             data=spec.data or (*(self.base.data if self.base else ()), *winners),
             expectations=(*spec.expectations, *expected.values()),
         )

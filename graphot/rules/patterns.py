@@ -60,7 +60,7 @@ class Scope:
     line: Line
     variables: dict[str, str] = field(default_factory=dict)
 
-    def assignments(self, *trees: Any) -> Iterator["Scope"]:
+    def assignments(self, *trees: Any) -> Iterator[Scope]:
         """One scope for each way to give values to the variables in these trees."""
         ranges: dict[str, list[str]] = {}
         for bundle in (found for tree in trees if isinstance(tree, Tree) for found in tree.find_data("bundle")):

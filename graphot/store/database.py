@@ -76,7 +76,7 @@ class Database:
                 # This lets the header be read while a writer has yet to add the pages that it promises.
                 connection.execute("PRAGMA writable_schema = ON")
                 return connection.execute("PRAGMA application_id").fetchone() == (APPLICATION_ID,)
-        except (sqlite3.Error, UnicodeDecodeError):
+        except sqlite3.Error, UnicodeDecodeError:
             return False
 
     def _connect(self) -> sqlite3.Connection:

@@ -158,7 +158,7 @@ def _small_inputs(grammar: CompiledGrammar) -> list[str]:
         small = len(forms) <= SMALL_INPUTS and all(
             (room := room - grammar.candidates(grammar.request(form)).count()) >= 0 for form in forms
         )
-    except (LimitError, NoPathError):
+    except LimitError, NoPathError:
         return []
     return forms if small else []
 

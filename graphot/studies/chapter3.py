@@ -27,7 +27,7 @@ class Phase(NamedTuple):
     test: list[Datum]
 
     @classmethod
-    def of(cls, name: str, seed: int) -> "Phase":
+    def of(cls, name: str, seed: int) -> Phase:
         """The setting `held-out` would keep whole F1 values from the learners, so tokens are drawn here."""
         whole = load(name)
         held = generator(seed).binomial([round(datum.count) for datum in whole.data], HELD_OUT).tolist()

@@ -81,7 +81,7 @@ def test_any_names_and_forms_survive_a_rule_file(tmp_path, seed):
         (Level("Input"), Level("Hidden"), Level("Output")),
         tuple(Constraint(name, Home(2, False)) for name in names),
         tableaus=Tableaus(forms, marks),
-        starts=tuple(map(Assignment, names, [1e-7, 100, -2.5, 1 / 3])),
+        starts=tuple(map(Assignment, names, [1e-7, 100, -2.5, 1 / 3], strict=True)),
         fixed=(Order(((names[1],), (names[0],))),),
         strata=Order((tuple(names[:2]), tuple(names[2:]))),
         data=data,

@@ -18,7 +18,7 @@ class Kinds(NamedTuple):
     general: dict[int, int]
 
     @classmethod
-    def of(cls, is_faithful: np.ndarray, profiles: np.ndarray) -> "Kinds":
+    def of(cls, is_faithful: np.ndarray, profiles: np.ndarray) -> Kinds:
         """A constraint is more general than another if it marks each candidate as often, and some more often."""
         own = np.flatnonzero(is_faithful)
         marks = profiles[:, own]

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import TypeVar
 
 from graphot.analysis.solve.analysis import Analysis
 from graphot.analysis.solve.bias import BIASES
@@ -19,8 +18,6 @@ from graphot.model.settings import Settings
 MOST_ANALYSES = 1_000
 MOST_COMPARED = 20
 CUT_SHORT = "The search was cut short, so fewer of these data may conflict too."
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -128,7 +125,7 @@ def data_to_solve(data: Sequence[Datum], settings: Settings, options: SolveOptio
     return commonest(data, settings.direction) if options.commonest else data
 
 
-def with_analyses(
+def with_analyses[T](
     solution: Solution, first: T, every: Iterator[T], made: Callable[[T], Analysis], options: SolveOptions
 ) -> Solution:
     """With a bias the most restrictive come first, and a single one is the best of the first few."""
@@ -145,7 +142,7 @@ def with_analyses(
     return replace(solution, analyses=analyses if options.every or options.limit else analyses[:1])
 
 
-def up_to(analyses: Iterator[T], limit: int | None) -> list[T]:
+def up_to[T](analyses: Iterator[T], limit: int | None) -> list[T]:
     """All of them, or one more than the limit."""
     found: list[T] = []
     try:

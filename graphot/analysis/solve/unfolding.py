@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from graphot.derivation.deriver import State, Successor
 from graphot.derivation.ranker import Ranker
 from graphot.derivation.tables import StepTable
 from graphot.model.schedule import in_ranking
-
-T = TypeVar("T")
 
 
 class Unfolding(NamedTuple):
@@ -120,7 +118,7 @@ class Unfolder:
         return step.branches[kind]
 
 
-def with_unfolder(ranker: Ranker, work: Callable[[Unfolder], T]) -> T:
+def with_unfolder[T](ranker: Ranker, work: Callable[[Unfolder], T]) -> T:
     """The work begins again whenever it meets a constraint that was not known."""
     while True:
         try:

@@ -52,7 +52,7 @@ class Associate(Step):
     def joined(self, other: Step) -> Step | None:
         if not isinstance(other, Associate) or other.tier.name != self.tier.name:
             return None
-        return replace(self, may=Freedom(*map(add, self.may, other.may)))
+        return replace(self, may=Freedom(*map(add, self.may, other.may, strict=True)))
 
     def build(self, sub_gen: SubGen, alphabet: Sequence[Symbol]) -> Machine:
         return Associator(self, sub_gen).machine(alphabet)

@@ -34,10 +34,10 @@ class Category:
             *[SymbolClass.having("nucleus")][: self.kind == "syllable"],
         ]
 
-    def among(self, members: SymbolClass) -> "Category":
+    def among(self, members: SymbolClass) -> Category:
         return replace(self, members=self.members & members)
 
-    def instances(self, alphabet: Sequence[Symbol]) -> list["Category"]:
+    def instances(self, alphabet: Sequence[Symbol]) -> list[Category]:
         """Morphemes can overlap, so each is a category of its own."""
         if self.kind != "morpheme":
             return [self]
