@@ -13,6 +13,8 @@ from graphot.analysis.typology import Language as Language
 from graphot.analysis.typology import Typology as Typology
 from graphot.analysis.why_not import WhyNot as WhyNot
 from graphot.api.conversion import convert as convert
+from graphot.api.discovery import discover as discover
+from graphot.api.discovery import discover_each as discover_each
 from graphot.api.experiments import Experiment as Experiment
 from graphot.api.experiments import Lineage as Lineage
 from graphot.api.experiments import experiment as experiment
@@ -20,6 +22,7 @@ from graphot.api.experiments import iterate as iterate
 from graphot.api.grammar import Grammar as Grammar
 from graphot.api.grammar import load as load
 from graphot.api.grammar import parse as parse
+from graphot.api.run import Discovery as Discovery
 from graphot.api.run import Fit as Fit
 from graphot.api.run import Run as Run
 from graphot.api.run import categorization as categorization

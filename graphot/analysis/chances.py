@@ -6,14 +6,13 @@ import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import compress, islice
+from itertools import islice
 
 import numpy as np
 
 from graphot.analysis.maxent import Likelihood
 from graphot.analysis.partial_order import frequencies
 from graphot.analysis.solve.evidence import Evidence
-from graphot.compiled.building import compile_data
 from graphot.compiled.data import shown_in
 from graphot.compiled.derivations import outputs_by_input
 from graphot.compiled.grammar import WHOLE, CompiledGrammar
@@ -25,7 +24,7 @@ from graphot.learning.learner import Trainer
 from graphot.learning.population import cores
 from graphot.model.constraints import Home
 from graphot.model.data import Datum
-from graphot.model.errors import NoPathError, SettingsError
+from graphot.model.errors import SettingsError
 from graphot.model.selection import select
 
 LIKELIEST, UNLIKELY = 20, 1e-4
@@ -117,14 +116,10 @@ class Chances:
     def _together(self, data: Sequence[Datum]) -> dict[object, float]:
         settings = self.speaker.settings
         direction = "production" if settings.direction == "both" else settings.direction
-        try:
-            compiled = (grammar := self._grammar(data)).compiled_data(direction)
-        except NoPathError:
-            tasks = compile_data(grammar.spec, (), direction, failures=[]).agenda.table[:, 0]
-            if not (data := list(compress(data, tasks["end"] > tasks["first"]))):
-                return {}
-            compiled = (grammar := self._grammar(data)).compiled_data(direction)
-        evidence = Evidence(grammar.spec, compiled, direction, data)
+        grammar = self._grammar(data).with_paths_only(direction)
+        if not (data := grammar.data):
+            return {}
+        evidence = Evidence(grammar.spec, grammar.compiled_data(direction), direction, data)
         ranking, compiled = self._ranking(evidence.homes), evidence.compiled
         if self.draws:
             counts, settings = np.ones(len(compiled.agenda.table)), settings.changed(schedule="")

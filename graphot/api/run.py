@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ from graphot.learning import tables
 from graphot.learning.results import Learner
 from graphot.learning.run import RunRecord
 from graphot.learning.summary import Pair, mean_of, success_interval
+from graphot.model.files import write_keeping_copy
 from graphot.model.settings import Settings
 from graphot.model.text import counted
 from graphot.simulation.categorization import categorization_of, continuum_of
@@ -310,8 +312,77 @@ class Fit[G](Run[G]):
         return f"<Fit of {self.record.grammar.name}: log-likelihood {self.log_likelihood:.6g}, error {self.error:.1%}>"
 
 
+class Discovery[G](Run[G]):
+    """What `discover` has found: a run with one learner, whose `grammar` is the rule file. It shows itself as a report."""
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """All its findings, as they are stored."""
+        return self.record.result.details
+
+    @property
+    def lexicon(self) -> dict[str, str]:
+        """Each morpheme's underlying form. An affix that is not a plain suffix has `_` in the place of its stem."""
+        return self.details["lexicon"]
+
+    @property
+    def error(self) -> float:
+        """The share of the forms that the grammar does not explain."""
+        return self.details["error"]
+
+    @property
+    def alternations(self) -> pd.DataFrame:
+        """Each change, with its environment and the constraint that drives it."""
+        return self._table("alternations")
+
+    @property
+    def allomorphs(self) -> pd.DataFrame:
+        """The further allomorphs that the lexicon lists, each with its condition."""
+        return self._table("allomorphs")
+
+    @property
+    def unexplained(self) -> pd.DataFrame:
+        """The forms that the grammar does not derive, each with the one that it does."""
+        return self._table("unexplained")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """The forms of the empty cells."""
+        return self._table("predictions")
+
+    def _table(self, name: str) -> pd.DataFrame:
+        from graphot.discovery.findings import ROWS
+
+        return frame(ROWS[name]._fields, self.details[name])
+
+    @property
+    def rules(self) -> str:
+        """The text of the rule file."""
+        return self.record.grammar.files.text(self.record.grammar.file)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the rule file. A different file that is there already may have been edited, so it is kept as a copy.
+
+        >>> graphot.discover({"dog": "hunt", "dog+pl": "hunte"}).save("language.ot")
+        >>> graphot.load("language.ot").evaluate("dog+pl").winners[0].forms[-1]
+        'hunte'
+        """
+        write_keeping_copy(path, self.rules.encode())
+
+    def _repr_html_(self) -> str:
+        from graphot.discovery.report import as_html
+
+        return as_html(self.record)
+
+    def __repr__(self) -> str:
+        from graphot.discovery.report import as_text
+
+        return as_text(self.record)
+
+
 def run_of[G](record: RunRecord, wrap: Callable[[CompiledGrammar], G]) -> Run[G]:
-    return Fit(record, wrap) if record.result.kind == "fit" else Run(record, wrap)
+    kinds: dict[str, type[Run[G]]] = {"fit": Fit, "discover": Discovery}
+    return kinds.get(record.result.kind, Run)(record, wrap)
 
 
 categorization, draw_categorization = Run.categorization, Run.draw_categorization

@@ -10,6 +10,7 @@ from graphot.cli import (  # noqa: F401
     authoring,
     change,
     convert,
+    discover,
     exact,
     grammars,
     learning,

@@ -70,6 +70,9 @@ def summary(run: RunRecord) -> dict[str, Any]:
         settings = {name: value for name, value in settings.items() if name in OF_FITS}
         figures = {"finished": True, "mean_error": run.learners[0].error, "weights": run.ranking().weights}
         return about | figures | run.result.details | {"settings": settings}
+    if run.result.kind == "discover":
+        figures = {"finished": True, "mean_error": run.learners[0].error}
+        return about | figures | run.result.details | {"settings": {"seed": run.settings.seed}}
     return about | {
         "finished": run.result.finished,
         "errors": [learner.error for learner in run.learners],
@@ -85,8 +88,8 @@ def summary(run: RunRecord) -> dict[str, Any]:
 
 def heading(run: RunRecord) -> str:
     name, total = f" ({run.name})" if run.name else "", run.settings.learners
-    if run.result.kind == "fit":
-        return f"Run {run.number}{name} of {run.grammar.name}: a fit"
+    if what := {"fit": "a fit", "discover": "a discovery"}.get(run.result.kind):
+        return f"Run {run.number}{name} of {run.grammar.name}: {what}"
     done = "" if run.result.finished else f"unfinished, {len(run.learners):,} of "
     return f"Run {run.number}{name} of {run.grammar.name}: {done}{counted(total, 'learner')}"
 
@@ -101,6 +104,10 @@ def print_summary(store: Store, run: RunRecord, constraints: int | None = SHOWN_
         return
     if run.result.kind == "fit":
         return print_fit(run, constraints)
+    if run.result.kind == "discover":
+        from graphot.discovery.report import as_text
+
+        return print(f"\n{as_text(run)}")
     found = summary(run)
     if varies(run.learners):
         print(f"Mean distance   {found['mean_distance']:.1%} from the distribution of the data, which vary")

@@ -8,8 +8,10 @@ from collections import deque
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
+from graphot.compiled.building import compile_data
 from graphot.compiled.cache import cached_data, settled_spec
 from graphot.compiled.data import MOST_READINGS, CompiledData, parse_request
 from graphot.compiled.derivations import compile_derivations
@@ -29,7 +31,7 @@ from graphot.gen.unbuilt import Unbuilt
 from graphot.graph.paths import distinct_forms
 from graphot.model.constraints import FIELD, Home
 from graphot.model.data import Datum, Request
-from graphot.model.errors import DataError, Place, RuleError, SettingsError
+from graphot.model.errors import DataError, NoPathError, Place, RuleError, SettingsError
 from graphot.model.files import Files, Reading
 from graphot.model.levels import find_level
 from graphot.model.selection import declared
@@ -192,6 +194,15 @@ class CompiledGrammar:
         if key not in self._compiled:
             self._compiled[key] = cached_data(self.spec, (), *key)
         return self._compiled[key]
+
+    def with_paths_only(self, direction: str = "production") -> CompiledGrammar:
+        """The same without the data that have no path."""
+        try:
+            self.compiled_data(direction)
+        except NoPathError:
+            tasks = compile_data(self.spec, (), direction, failures=[]).agenda.table[:, 0]
+            return self.changed(data=tuple(compress(self.data, tasks["end"] > tasks["first"])))
+        return self
 
     def _derived(self, direction: str, test: Sequence[Datum], need: Need) -> CompiledData:
         key = repr((direction, [datum.forms for datum in test])), need

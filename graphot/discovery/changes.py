@@ -20,6 +20,9 @@ FEATURE = 0.5
 
 # The same for correcting a wrong form by one edit. A substitution costs more for each feature.
 INDEL, SUBSTITUTION, PER_FEATURE, WORST_SUBSTITUTION = 1.7, 0.9, 0.2, 3.0
+VOWEL_TO_CONSONANT = 5
+"""The least number of features that those count as differing in, however small the chart."""
+
 EXCUSED = 0.3
 """What is left of an edit's cost while a change that makes it is on trial."""
 
@@ -55,6 +58,7 @@ class Changes:
         features, segments = self.sounds.inventory.features, self.sounds.segments
         self._values = [{f: features[f][own] for f in self.classes.features if own in features[f]} for own in segments]
         gaps = np.array([[len(differences(one, other)) for other in self._values] for one in self._values])
+        gaps = np.maximum(gaps, VOWEL_TO_CONSONANT * np.not_equal.outer(self.sounds.vowels, self.sounds.vowels))
         self.edits = np.full((size + 1, size + 1), INDEL)
         self.edits[:size, :size] = np.minimum(SUBSTITUTION + PER_FEATURE * gaps.reshape(size, size), WORST_SUBSTITUTION)
         np.fill_diagonal(self.edits, 0)

@@ -12,6 +12,8 @@ from graphot.model.features import ARTICULATORS
 
 MOST_FEATURES = 3
 MOST_CLASSES = 1_500
+LISTED_RATHER = 4
+"""In a set that is no class, a class of one feature stands for more than two members, and so on."""
 
 # A description's length is counted in segments of the lexicon.
 FEATURE, MAJOR_CLASS, SEGMENT, EDGE, OR_EDGE, COMPLEMENT = 0.5, 0.4, 0.9, 0.4, 0.5, 0.5
@@ -115,7 +117,20 @@ class Classes:
 
     def text(self, members: int) -> str:
         """The shortest pattern for any set of symbols."""
-        return self.all[self.numbers[members]].text if members in self.numbers else self.listed(members)
+        if members in self.numbers:
+            return self.all[self.numbers[members]].text
+        parts, left = list[str](), members
+        within = [own for own in self.all[1 : self.inside + 1] if not own.members & ~members]
+        while left:
+            best = max(
+                within,
+                key=lambda own: (
+                    (own.members & left).bit_count() - LISTED_RATHER * own.cost * (own.members.bit_count() > 1)
+                ),
+            )
+            parts.append(best.text if best.members & left else self.listed(left).strip("{}"))
+            left &= ~best.members if best.members & left else 0
+        return f"{{{' '.join(parts)}}}"
 
 
 def valued(feature: str, value: str) -> str:

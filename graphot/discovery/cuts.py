@@ -35,14 +35,16 @@ class Cutter:
 
     def first_guesses(self) -> Iterator[Hypothesis]:
         """A root is its shortest form, or what all its forms share. The affixes make up for the rest."""
-        scorer, edits = self.scorer, self.scorer.changes.edits
-        lenient = edits.copy()
-        lenient[:-1, :-1] *= 0.3
+        scorer = self.scorer
         for guess in (lambda forms: min(forms, key=len), lambda forms: reduce(_shared, forms)):
             start = scorer.blank(self.corpus).with_morphs({root: guess(self._forms_of(root)) for root in self.roots})
-            start = scorer.settled(start, only=self.affixes[::-1])
-            yield scorer.settled(start)
-            yield scorer.settled(scorer.settled(start, edits=lenient))
+            yield self.improved(scorer.settled(scorer.settled(start, only=self.affixes[::-1])))
+
+    def improved(self, hypothesis: Hypothesis) -> Hypothesis:
+        """Move a cut while that helps."""
+        while (others := self.recuts(hypothesis)) and (best := self.scorer.settled(others[0])).is_better(hypothesis):
+            hypothesis = best
+        return hypothesis
 
     def with_new_roots(self, hypothesis: Hypothesis, roots: Sequence[int]) -> Hypothesis:
         """Each starts as what is left of its simplest word, when as much is taken off as the affixes have."""
@@ -77,8 +79,19 @@ class Cutter:
             ends = Counter(root[-size:] for root in roots if len(root) > size).most_common(1)
             if ends and (ends[0][1] > max(len(roots) / 4, 1)):
                 yield {morph: (ends[0][0] + own)[::outwards] for morph, own in affixes.items()}
+        for segment in self._following(hypothesis, group[0], outwards) if len(group) == 1 else ():
+            yield {morph: (segment, *own)[::outwards] for morph, own in affixes.items()}
         if any(affixes.values()):
             yield {morph: own[1:][::outwards] for morph, own in affixes.items()}
+
+    def _following(self, hypothesis: Hypothesis, morph: int, outwards: int) -> list[int]:
+        """The commonest segment that wrong words have just inside an affix. It may be one that often changes or goes."""
+        corpus, found = self.corpus, Counter[int]()
+        for word in (own for own in words_with(corpus, morph).tolist() if hypothesis.errors[own]):
+            slots = [own for own in corpus.slots[word].tolist() if own >= 0][::-outwards]
+            outer = sum(hypothesis.morphs.lengths[slots[: slots.index(morph) + 1]])
+            found.update(corpus.forms[word, : corpus.lengths[word]][::-outwards][outer : outer + 1].tolist())
+        return [segment for segment, count in found.most_common(1) if count > 1]
 
     def recuts(self, hypothesis: Hypothesis) -> list[Hypothesis]:
         """The cuts that are a step away, with the roots that go with them. The best come first."""

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, NamedTuple
 
-from graphot.analysis.maxent import Likelihood
+from graphot.analysis.maxent import DerivedLikelihood, Likelihood
 from graphot.analysis.solve.evidence import Evidence
-from graphot.compiled.building import compile_data
+from graphot.compiled.data import parse_request
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
 from graphot.learning.results import Learner, Result
 from graphot.learning.run import RunRecord
-from graphot.model.errors import NoPathError
+from graphot.model.data import Datum
 from graphot.model.files import Files
 
 KIND = "discover"
@@ -57,56 +57,74 @@ class Filled(NamedTuple):
 
 @dataclass(frozen=True)
 class Findings:
-    """`error` is the share of the forms that are unexplained."""
+    """`forms` is the number of different pairs of a meaning and a form."""
 
     lexicon: dict[str, str]
-    error: float
+    forms: int
     allomorphs: Sequence[ListedAllomorph] = ()
     alternations: Sequence[Alternation] = ()
     unexplained: Sequence[Unexplained] = ()
     predictions: Sequence[Filled] = ()
 
+    @property
+    def error(self) -> float:
+        return len(self.unexplained) / self.forms
+
     def details(self) -> dict[str, Any]:
-        lists = {name: [row._asdict() for row in getattr(self, name)] for name in _ROWS}
-        return {"lexicon": self.lexicon, "error": self.error, **lists}
+        lists = {name: [row._asdict() for row in getattr(self, name)] for name in ROWS}
+        return {"lexicon": self.lexicon, "error": self.error, "forms": self.forms, **lists}
 
     @classmethod
     def of(cls, details: Mapping[str, Any]) -> Findings:
-        lists = {name: [kind(**row) for row in details[name]] for name, kind in _ROWS.items()}
-        return cls(details["lexicon"], details["error"], **lists)
+        lists = {name: [kind(**row) for row in details[name]] for name, kind in ROWS.items()}
+        return cls(details["lexicon"], details["forms"], **lists)
 
 
-_ROWS = {"allomorphs": ListedAllomorph, "alternations": Alternation, "unexplained": Unexplained, "predictions": Filled}
+ROWS: dict[str, Any] = {
+    "allomorphs": ListedAllomorph,
+    "alternations": Alternation,
+    "unexplained": Unexplained,
+    "predictions": Filled,
+}
 
 
-def grammar_of(text: str, name: str) -> CompiledGrammar:
-    return CompiledGrammar.read(file := f"{name}.ot", Files({file: text.encode()}), name)
+def grammar_of(text: str, name: str, data: Sequence[Datum] = ()) -> CompiledGrammar:
+    """It is given the `data`, pairs of a meaning and a form, if its text does not have them."""
+    grammar = CompiledGrammar.read(file := f"{name}.ot", Files({file: text.encode()}), name)
+    return grammar.using([(own.input, own.output, own.count) for own in data]) if data and not grammar.data else grammar
 
 
 def run_of(grammar: CompiledGrammar, seed: int) -> RunRecord:
     """A run with one learner, who has the file's ranking. It is yet to get its findings."""
     settings = grammar.written.settings.changed(learners=1, noise=0, steps=0, seed=seed)
-    evidence = Evidence(grammar.spec, grammar.compiled_data("production"), "production", grammar.data)
-    ranking = starting_ranking(grammar.written, settings, evidence.homes)
-    if settings.maxent:
+    compiled = grammar.compiled_data("production")
+    ranking = starting_ranking(grammar.written, settings, compiled.homes)
+    if compiled.derivations:
+        paths, produced = DerivedLikelihood(compiled, ranking).outcome(ranking)
+    elif settings.maxent:
         with ThreadPoolExecutor(1) as pool:
-            paths, produced = Likelihood(evidence, pool).outcome(ranking)
+            paths, produced = Likelihood(Evidence(grammar.spec, compiled, "production", grammar.data), pool).outcome(
+                ranking
+            )
     else:
-        pairs = evidence.firsts[:-1]
-        paths, produced = evidence.best_parses(ranking, pairs), evidence.right(ranking, pairs)
+        evidence = Evidence(grammar.spec, compiled, "production", grammar.data)
+        paths, produced = (
+            evidence.best_parses(ranking, evidence.firsts[:-1]),
+            evidence.right(ranking, evidence.firsts[:-1]),
+        )
     learner = Learner(1, ranking.values, 0.0, True, paths=paths, produced=produced)
     return RunRecord(grammar, Result(KIND, settings, ranking, grammar.data, (), [learner]))
 
 
 def missed(grammar: CompiledGrammar, seed: int) -> tuple[set[str], RunRecord | None]:
     """The inputs that it gives none of their forms, or a wrong one too. There is no run unless all data have a path."""
-    try:
-        run = run_of(grammar, seed)
-    except NoPathError:
-        tasks = compile_data(grammar.spec, (), "production", failures=[]).agenda.table[:, 0]
-        return {own.input for own in compress(grammar.data, tasks["end"] <= tasks["first"])}, None
+    reached = {own.input for own in grammar.data}
+    if (kept := grammar.with_paths_only()) is not grammar:
+        lost = {*map(parse_request, grammar.data)} - {*map(parse_request, kept.data)}
+        return {request.given[0][1] for request in lost}, None
+    run = run_of(grammar, seed)
     right = {own.input for own in compress(grammar.data, run.learners[0].produced)}
-    return {own.input for own in grammar.data} - right, run
+    return reached - right, run
 
 
 def with_findings(run: RunRecord, findings: Findings) -> RunRecord:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
@@ -30,6 +31,13 @@ from graphot.discovery.underlying import Fitting, lexicon_cost, settle
 
 # In segments of the lexicon.
 PROCESS_COST, UNHEARD_SEGMENT = 1.5, 0.05
+UNEVEN, PREFIXED = 0.001, 0.02
+"""Of two cuts that are otherwise as good, these favour the more even one, and a suffix over a prefix."""
+
+FEW_WORDS, TOLL = 400, 0.003
+"""What a process costs more for each further word, since among many words some slips agree by chance."""
+
+SMALL_EDIT = 1.6
 ASSIMILATION = 0.4
 """What a process saves if the value that it sets is one that its context has."""
 
@@ -92,11 +100,18 @@ class Scorer:
         words = np.zeros((3, room), np.int32)
         self.scratch = Scratch(words[0], words[1], words[2], np.zeros(self.width), np.zeros(4, np.int64))
         self.segment_costs = 1 + UNHEARD_SEGMENT * (np.arange(size) >= changes.sounds.heard)
+        self.edits = changes.edits
         self._packed, self.cost_of = cache(self._pack), cache(self._cost_of)
 
     @property
     def derivations(self) -> int:
         return int(self.scratch.tally[DERIVATIONS])
+
+    def lenient(self) -> Scorer:
+        """One that hardly minds a small substitution, as if some process explained each."""
+        other = copy(self)
+        other.edits = np.where(self.edits < SMALL_EDIT, self.edits / 1000, self.edits)
+        return other
 
     def blank(self, corpus: Corpus) -> Hypothesis:
         count = len(corpus.starts) - 1
@@ -150,7 +165,7 @@ class Scorer:
         targets = np.array([self._packed(process)[1] for process in processes], np.bool_).reshape(
             -1, 3, changes.nothing + 1
         )
-        edits = changes.edits if edits is None else edits
+        edits = self.edits if edits is None else edits
         return Phonology(
             self.records(processes), targets, changes.tables, changes.classes.table, self.views.sight, edits
         )
@@ -171,7 +186,11 @@ class Scorer:
         self, old: Hypothesis, morphs: Morphs, processes: tuple[Process, ...], results: np.ndarray
     ) -> Hypothesis:
         lexicon = lexicon_cost(old.corpus, morphs, self.segment_costs, results)
+        lexicon += (
+            UNEVEN * (morphs.lengths @ morphs.lengths) + PREFIXED * morphs.lengths[: self.morphology.affixes : 2].sum()
+        )
         grammar = sum(map(self.cost_of, processes)) + sum(own.cost for own in old.allomorphs)
+        grammar += len(processes) * max(len(results) - FEW_WORDS, 0) * TOLL
         cost = float(lexicon + grammar + results["error"].sum() + USE * results["uses"].sum())
         return Hypothesis(old.corpus, morphs, processes, old.allomorphs, results["error"], cost)
 

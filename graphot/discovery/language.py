@@ -12,25 +12,27 @@ from graphot.discovery.allomorphs import assigned, with_allomorphs
 from graphot.discovery.changes import Changes
 from graphot.discovery.classes import Classes
 from graphot.discovery.contexts import MORPH, ROOT, Views
-from graphot.discovery.cuts import Cutter
 from graphot.discovery.hypothesis import Allomorph, Hypothesis, Scorer, segments_in
 from graphot.discovery.morphology import Morphology, roots_among, words_with
 from graphot.discovery.opacity import transparent_groups
 from graphot.discovery.rewriting import Corpus
 from graphot.discovery.search import Search
 from graphot.discovery.sounds import Segments, Sounds
+from graphot.discovery.spelling import Spelling
 from graphot.engine.noise import generator
 from graphot.formats.paradigms import Meaning, Words
 from graphot.gen.machine import grouped
 from graphot.model import limits
 from graphot.model.errors import LimitError
-from graphot.model.lexicon import AFTER, BEFORE, STEM, WITH, Key
+from graphot.model.lexicon import AFTER, BEFORE, WITH, Key
 from graphot.model.symbols import EMPTY
 
 SAMPLE = 1_000
 """The search looks at about so many words. The others then get their underlying forms."""
 
 OF_A_ROOT, OF_AN_AFFIX = 12, 10
+
+Finder = Callable[[Search], Hypothesis]
 
 
 def morphology_of(words: Words) -> Morphology:
@@ -66,7 +68,9 @@ class Language:
     `groups` has the sizes of the runs of processes that are transparent together.
     """
 
-    def __init__(self, words: Words, sounds: Sounds, seed: int, progress: Callable[[float], None]) -> None:
+    def __init__(
+        self, words: Words, sounds: Sounds, seed: int, progress: Callable[[float], None], find: Finder = Search.best
+    ) -> None:
         self.sounds, self.morphology = sounds, morphology_of(words)
         pairs = list(dict.fromkeys(zip((word.meaning for word in words.attested), sounds.forms, strict=True)))
         known = {meaning for meaning, _ in pairs}
@@ -76,7 +80,7 @@ class Language:
         self.meanings, self.forms = [meaning for meaning, _ in pairs] + gaps, [form for _, form in pairs]
         self.attested, views = len(pairs), Views.for_alternations(Classes(sounds))
         self.scorer = Scorer(Changes(views), self.morphology, max(map(len, self.forms)))
-        found = self._searched(generator(seed), progress)
+        found = self._searched(generator(seed), progress, find)
         everything = assigned(self.scorer, found, self._corpus(range(len(self.meanings))))
         groups = transparent_groups(self.scorer, everything)
         self.groups, processes = [len(own) for own in groups], tuple(chain(*groups))
@@ -86,14 +90,15 @@ class Language:
         forms = [self.forms[at] if at < self.attested else () for at in numbers]
         return self.morphology.corpus([self.meanings[at] for at in numbers], forms)
 
-    def _searched(self, rng: np.random.Generator, progress: Callable[[float], None]) -> Hypothesis:
+    def _searched(self, rng: np.random.Generator, progress: Callable[[float], None], find: Finder) -> Hypothesis:
         scorer, sample = self.scorer, _sample(self.meanings[: self.attested], self.morphology, rng)
-        best = Search(scorer, self._corpus(sample), rng, progress).best()
+        best = find(Search(scorer, self._corpus(sample), rng, progress))
         if len(sample) < self.attested:
-            cutter = Cutter(scorer, corpus := self._corpus(range(self.attested)))
-            new = [root for root in cutter.roots if not len(words_with(best.corpus, root))]
-            best = assigned(scorer, cutter.with_new_roots(assigned(scorer, best, corpus), new))
-            best = with_allomorphs(scorer, assigned(scorer, scorer.settled(best)))
+            search = Search(scorer, corpus := self._corpus(range(self.attested)), rng, lambda done: None)
+            new = [root for root in search.cutter.roots if not len(words_with(best.corpus, root))]
+            best = assigned(scorer, search.cutter.with_new_roots(assigned(scorer, best, corpus), new))
+            if find is Search.best:
+                best = with_allomorphs(scorer, assigned(scorer, search.refined(best)))
         return assigned(scorer, scorer.settled(best, thorough=True))
 
     @cached_property
@@ -109,47 +114,31 @@ class Language:
 
     def stage_text(self, number: int, stage: int) -> str:
         """With its boundaries, as the lexicon will give them."""
-        cells, corpus, pieces = self.cells[number, stage], self._everything.corpus, list[str]()
-        cells, root = cells[cells >= 0], corpus.roots[number]
-        for slot, morph in enumerate(corpus.slots[number].tolist()):
-            if morph >= 0 and (self.hypothesis.morph(morph) or (slot >= root and not self._wraps(self._name(morph)))):
-                mark = "√" if slot == root and pieces else ""
-                pieces.append(mark + self.sounds.spell(segments_in(cells[cells % ROOT // MORPH == slot])))
-        return "+".join(pieces)
-
-    def _name(self, morph: int) -> str:
-        names = self.morphology.morphemes
-        return names[morph if morph < len(names) else self.hypothesis.allomorphs[morph - len(names)].usual]
+        cells, slots = self.cells[number, stage], self._everything.corpus.slots[number]
+        texts = [
+            self.sounds.spell(segments_in(cells[cells % ROOT // MORPH == slot])) for slot in range((slots >= 0).sum())
+        ]
+        return self._spelling.word(self.meanings[number], texts, (self.hypothesis.morphs.lengths[slots] > 0).tolist())
 
     @cached_property
-    def _wrapping(self) -> set[str]:
-        """The morphemes that are written with a place for their stem."""
-        morphology, hypothesis = self.morphology, self.hypothesis
-        prefixes = [(own, own) for own in range(morphology.affixes)] + [own[:2] for own in hypothesis.allomorphs]
-        found = {
-            self._name(morph) for morph, usual in prefixes if morphology.is_prefix(usual) and hypothesis.morph(morph)
-        }
-        return found | {own for meaning in self.meanings for own in meaning[: morphology.root_of(meaning)]}
-
-    def _wraps(self, morpheme: str) -> bool:
-        return morpheme in self._wrapping
+    def _spelling(self) -> Spelling:
+        pairs = [(own, own) for own in range(self.morphology.affixes)] + [own[:2] for own in self.hypothesis.allomorphs]
+        present = (usual for morph, usual in pairs if self.hypothesis.morph(morph))
+        return Spelling(self.morphology, self.meanings, present, self.sounds.spaced)
 
     def morph_text(self, morpheme: str, allomorph: Allomorph | None = None) -> str:
         parts = [
             allomorph.morph if allomorph and own == allomorph.usual else own for own in self.morphology.parts[morpheme]
         ]
         before, after = (self.sounds.spell(self.hypothesis.morph(own)) if own >= 0 else EMPTY for own in parts)
-        if not self._wraps(morpheme):
-            return after
-        return (
-            (f" {STEM} " if self.sounds.spaced else STEM)
-            .join(own.replace(EMPTY, "") for own in (before, after))
-            .strip()
-        )
+        return self._spelling.entry(morpheme, before, after)
 
     def entries(self) -> Iterator[tuple[Key, str]]:
         """The roots and then the affixes, each with its further allomorphs."""
-        morphology, more = self.morphology, grouped(self.hypothesis.allomorphs, lambda own: self._name(own.usual))
+        morphology, more = (
+            self.morphology,
+            grouped(self.hypothesis.allomorphs, lambda own: self.morphology.morphemes[own.usual]),
+        )
         for morpheme in dict.fromkeys([*morphology.roots, *morphology.parts]):
             yield Key(morpheme), self.morph_text(morpheme)
             for own in more.get(morpheme, ()):

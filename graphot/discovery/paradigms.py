@@ -87,7 +87,7 @@ class _Analyst:
 
     def _weights(self, file: RuleFile, meanings: Sequence[str], seed: int) -> dict[str, float]:
         """No ranking gives two forms for one meaning. The fit starts from the ranking for those with all processes."""
-        grammar = grammar_of(replace(file, weights={}, data=self._data(meanings)).text(), self.name)
+        grammar = grammar_of(replace(file, weights={}).text(), self.name, self._data(meanings))
         means = {
             n: (TIER_WEIGHT * at, 10.0) for own in file.tiers() for at, tier in enumerate(own[::-1], 1) for n in tier
         }
@@ -98,7 +98,7 @@ class _Analyst:
         return fit(grammar, options, means, False, None, lambda done: None, settings).ranking().weights
 
     def _missed(self, file: RuleFile, seed: int) -> tuple[list[str], RunRecord | None]:
-        grammar = grammar_of(file.text(), self.name)
+        grammar = grammar_of(file.text(), self.name, file.data)
         inputs, run = missed(grammar, seed)
         return [own for own in self.variants if inputs and grammar.levels[0].canonical(own) in inputs], run
 
@@ -192,7 +192,7 @@ class _Analyst:
         entries = [(key, overt(morph)) for key, morph in language.entries()]
         return Findings(
             {key.name: morph for key, morph in entries if not key.condition},
-            len(unexplained) / language.attested,
+            language.attested,
             [
                 ListedAllomorph(key.name, f"{key.condition} {key.listed}", morph)
                 for key, morph in entries

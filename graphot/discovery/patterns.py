@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from graphot.discovery.contexts import BOUNDARY, LEFT, NEXT, RIGHT, SAME, SYMBOL, VOWELS, Context, Views
+from graphot.discovery.contexts import BOUNDARY, CONSONANTS, LEFT, NEXT, RIGHT, SAME, SYMBOL, VOWELS, Context, Views
 
 EXTRA_MEMBER = 0.15
 """In choosing a class for some segments, what each other member counts against the length of its description."""
@@ -61,21 +61,18 @@ def covering(views: Views, members: int, others: int) -> str:
     best = min(
         fitting, key=lambda own: own.cost + EXTRA_MEMBER * (own.members & heard & ~members).bit_count(), default=None
     )
-    return best.text if best else classes.listed(members)
+    return best.text if best else classes.text(members)
 
 
 def with_conditions(text: str, condition: str) -> str:
     """A class, narrowed by a role or a value."""
     if text.startswith("{"):
-        return f"{{{' '.join(f'[{own} {condition}]' for own in text[1:-1].split())}}}"
+        return f"{{{' '.join(with_conditions(own, condition) for own in _items(text[1:-1]))}}}"
     return f"[{condition}]" if text == "segment" else f"[{text.strip('[]')} {condition}]"
 
 
 def _slot_text(views: Views, slot: Slot) -> str:
-    classes, edge = views.classes, 1 << views.classes.edge
-    if slot.text or slot.members in classes.numbers or not slot.members & edge:
-        return slot.text or classes.text(slot.members)
-    return f"{{{classes.text(slot.members & ~edge)} #}}"
+    return slot.text or views.classes.text(slot.members)
 
 
 def side_text(views: Views, slots: Sequence[Slot], side: int, through: bool = False) -> str:
@@ -83,9 +80,14 @@ def side_text(views: Views, slots: Sequence[Slot], side: int, through: bool = Fa
     pieces = []
     for slot in slots:
         skipped = views.classes.text(views.classes.everything & ~views.tiers[slot.tier]) if slot.tier != NEXT else ""
+        if slot.tier > CONSONANTS and slot.members == views.tiers[slot.tier]:
+            skipped = "segment"
         if skipped:
-            pieces.append(f"{{{skipped} +}}*" if through else f"{skipped}*")
-        pieces += ["+"] * slot.boundary + ["+*"] * (through and not skipped)
+            pieces.append(f"{{{skipped.strip('{}')} +}}*" if through else f"{skipped}*")
+        if slot.boundary:
+            pieces.append("+")
+        if through and not skipped:
+            pieces.append("+*")
         pieces.append(_slot_text(views, slot))
     return " ".join(pieces[::side])
 
@@ -107,7 +109,7 @@ def name_of(views: Views, pattern: str) -> str:
     consonant, vowel = re.escape(sounds.consonant_class), re.escape(sounds.vowel_class)
     pattern, _, tier = pattern.partition(" on tier ")
     name = re.sub(rf" (?:\+\* )?\{{{consonant} #\}}$", " ]σ", pattern)
-    name = re.sub(rf"(?:{consonant}\*|{vowel}\*|\{{[^{{}}]*\}}\*|\[[^\]]*\]\*)", "…", name.replace("+* ", ""))
+    name = re.sub(rf"(?:segment\*|{consonant}\*|{vowel}\*|\{{[^{{}}]*\}}\*|\[[^\]]*\]\*)", "…", name.replace("+* ", ""))
     name = re.sub(r"\{([^{}]*)\}", lambda found: f"({'|'.join(_items(found[1]))})", name).replace("segment", "X")
     return "*" + ("…" if tier else " " if sounds.spaced else "").join(_items(name)).replace('"', "")
 

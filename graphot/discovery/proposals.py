@@ -16,6 +16,9 @@ from graphot.discovery.hypothesis import PROCESS_COST, Hypothesis, Process, Scor
 from graphot.discovery.inducer import Found, Inducer, Places
 from graphot.discovery.rewriting import Phonology
 
+MOST_PLACES = 10_000
+"""Of more, a sample stands for those where a change does harm."""
+
 MOST_EDITS = 12
 MOST_CHANGES = 24
 MOST_TRIED = 8
@@ -80,6 +83,9 @@ class Proposer:
     def _at(self, hypothesis: Hypothesis, change: int, stage: int, beam: int) -> Iterator[Proposal]:
         source, cost = self.changes.all[change].source, PROCESS_COST + self.changes.cost(change)
         places = self._places(hypothesis, self.scorer.phonology(hypothesis.processes), change, stage, True)
+        if (step := len(places.wanted) // MOST_PLACES + 1) > 1:
+            kept = (places.wanted > 0) | (np.arange(len(places.wanted)) % step == 0)
+            places = Places(places.symbols[kept], places.wanted[kept], places.unwanted[kept] * step)
         key = change, beam, hash(places.symbols.tobytes()), hash((places.wanted - places.unwanted).tobytes())
         if key not in self._contexts:
             self.places += (len(places.wanted) + 200) * beam // BEAM
@@ -89,13 +95,15 @@ class Proposer:
         for context, gain in self._contexts[key]:
             yield Proposal(hypothesis.cost - gain + cost, Process(change, context), stage, hypothesis)
 
-    def additions(self, hypothesis: Hypothesis, barred: Collection[int] = ()) -> list[Hypothesis]:
+    def additions(self, hypothesis: Hypothesis, barred: Collection[int] = (), breadth: float = 1) -> list[Hypothesis]:
         """The hypothesis with each of the likeliest processes more, the best first. Some changes may be `barred`."""
         if not hypothesis.errors.any():
             return []
         flipped: dict[bytes, Hypothesis] = {}
         proposals: list[Proposal] = []
-        for change, focus in [own for own in self._likely_changes(hypothesis) if own[0] not in barred][:MOST_CHANGES]:
+        for change, focus in [own for own in self._likely_changes(hypothesis) if own[0] not in barred][
+            : int(breadth * MOST_CHANGES)
+        ]:
             edits = self.changes.excusing(change, focus)
             if (key := edits.tobytes()) not in flipped:
                 flipped[key] = self.scorer.settled(hypothesis, edits=edits)
@@ -107,7 +115,7 @@ class Proposer:
             distinct = {own.process: own for own in sorted(found, key=lambda own: -own.cost)}
             proposals += sorted(distinct.values(), key=lambda own: own.cost)[:CONTEXTS]
         proposals.sort(key=lambda proposal: proposal.cost)
-        return sorted(map(self._tried, proposals[:MOST_TRIED]), key=lambda found: found.cost)
+        return sorted(map(self._tried, proposals[: int(breadth * MOST_TRIED)]), key=lambda found: found.cost)
 
     def _tried(self, proposal: Proposal) -> Hypothesis:
         """At the stage where it does best, which is its own if several do."""

@@ -75,8 +75,8 @@ class Scratch(NamedTuple):
 
 
 DERIVATIONS, SIZE, USES, ALTERED = range(4)
-GAPS = 31
-"""The first of the bits for gaps."""
+PLACES = 21
+"""ALTERED has so many bits for the segments that are changed, then for those deleted, then for insertions."""
 
 
 @inlined
@@ -161,7 +161,9 @@ def derived(
                     if result != KEPT and _fits(phonology, process, word, size, at):
                         tally[USES] += 1
                         if size and word[max(at - is_gap, 0)] >= ROOT:
-                            tally[ALTERED] |= 1 << word[max(at - is_gap, 0)] % MORPH // PLACE % GAPS + GAPS * is_gap
+                            tally[ALTERED] |= 1 << word[max(at - is_gap, 0)] % MORPH // PLACE % PLACES + PLACES * (
+                                2 if is_gap else result == GONE
+                            )
                         done -= size
                         size = changed(process.kind, result, word, size, at)
                         done += size

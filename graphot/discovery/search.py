@@ -5,7 +5,8 @@ step that does not help, such as giving up a process, and descends again.
 """
 
 from collections.abc import Callable, Collection, Iterator
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, takewhile
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from graphot.discovery.hypothesis import Hypothesis, Scorer
 from graphot.discovery.proposals import Proposer
 from graphot.discovery.rewriting import Corpus
 
-WORK = 60_000_000
+WORK = 45_000_000
 """The search ends after so many derivations, whatever the speed of the machine."""
 
 PLACE = 8
@@ -23,6 +24,9 @@ PLACE = 8
 
 DISPENSABLE = 20
 """A process that saves more than this is not tried without at every step."""
+
+SECOND_THOUGHTS = 0.1
+"""The share of the work that may go to other hypotheses than the best."""
 
 RIVAL_CUTS = 4
 RIVAL_PROCESSES = 3
@@ -43,16 +47,54 @@ class Search:
     def spent(self) -> float:
         return (self.scorer.derivations - self._began + PLACE * self.proposer.places) / WORK
 
+    @cached_property
+    def _lenient_cuts(self) -> list[Hypothesis]:
+        cuts = Cutter(self.scorer.lenient(), self.cutter.corpus).first_guesses()
+        return [self.scorer.settled(own) for own in sorted(cuts, key=lambda own: own.cost)]
+
+    @cached_property
+    def _starts(self) -> list[Hypothesis]:
+        starts = {own.key: own for own in (*self.cutter.first_guesses(), *self._lenient_cuts)}
+        return sorted(starts.values(), key=lambda own: own.cost)
+
+    def cut(self) -> Hypothesis:
+        """The best hypothesis that has no processes, if small substitutions are taken for granted."""
+        return self._lenient_cuts[0]
+
     def best(self) -> Hypothesis:
-        starts = {own.key: own for own in map(self._recut, self.cutter.first_guesses())}
-        first, *others = sorted(starts.values(), key=lambda own: own.cost)
+        return self._with_allomorphs(self.without_allomorphs(), self._starts[0])
+
+    def without_allomorphs(self) -> Hypothesis:
+        first, *others = self._starts
         best = self.descent(first)
-        others += self.cutter.recuts(first)[:RIVAL_CUTS]
-        waiting = self._detours(best, others)
-        while self.spent < 1 and (detour := next(waiting, None)):
-            if (found := self.descent(*detour)).is_better(best):
-                best, waiting = found, self._detours(found, others)
-        return self._with_allomorphs(best, first)
+        others += self.cutter.recuts(first)[: 2 * RIVAL_CUTS]
+        left = set[object]()
+        while base := self._base(best, left):
+            left.add(base.key)
+            for detour in takewhile(lambda _: self.spent < 1, self._detours(base, others)):
+                if (found := self.descent(*detour)).is_better(best):
+                    best = found
+                    break
+        return best
+
+    def _base(self, best: Hypothesis, left: Collection[object]) -> Hypothesis | None:
+        """The next hypothesis to take detours from: the best or, while there is time and doubt, the runners-up."""
+        if best.key not in left:
+            return best if self.spent < 1 else None
+        is_in_doubt = len(best.processes) + best.errors.any() > 1 and self.spent < SECOND_THOUGHTS
+        ends = (own for own in self._ends.values() if own.key not in left and is_in_doubt)
+        return min(ends, key=lambda own: own.cost, default=None)
+
+    def refined(self, hypothesis: Hypothesis) -> Hypothesis:
+        """For a hypothesis that was found on a sample of the words: a few steps that look at all of them."""
+        hypothesis = self._tidied(hypothesis, np.inf)
+        while (
+            self.spent < 1
+            and (added := self.proposer.additions(hypothesis, breadth=0.5))
+            and added[0].is_better(hypothesis)
+        ):
+            hypothesis = self._tidied(added[0], np.inf)
+        return hypothesis
 
     def _with_allomorphs(self, best: Hypothesis, first: Hypothesis) -> Hypothesis:
         """They come last, or they would be listed before any process had its chance. But they may replace processes."""
@@ -78,6 +120,7 @@ class Search:
         for stage in self._rng.permutation(len(processes)).tolist():
             yield without(stage), ()
             yield without(stage), [processes[stage].change]
+        yield without(*range(len(processes))), ()
         while starts:
             yield starts.pop(0), ()
         for own in self.proposer.additions(best)[:RIVAL_PROCESSES]:
@@ -100,7 +143,7 @@ class Search:
                 self._rivals += [own for own in added[1 : 1 + RIVAL_PROCESSES] if own.is_better(hypothesis)]
             if added and added[0].is_better(hypothesis):
                 hypothesis = self._tidied(added[0])
-            elif (other := self._recut(self._tidied(hypothesis))).is_better(hypothesis):
+            elif (other := self.cutter.improved(self._tidied(hypothesis))).is_better(hypothesis):
                 hypothesis = other
             else:
                 self._ends.setdefault(hypothesis.key, hypothesis)
@@ -108,21 +151,14 @@ class Search:
         self._ends |= dict.fromkeys(passed, end := self._ends[hypothesis.key])
         return end
 
-    def _recut(self, hypothesis: Hypothesis) -> Hypothesis:
-        while (others := self.cutter.recuts(hypothesis)) and (best := self.scorer.settled(others[0])).is_better(
-            hypothesis
-        ):
-            hypothesis = best
-        return hypothesis
-
-    def _tidied(self, hypothesis: Hypothesis) -> Hypothesis:
+    def _tidied(self, hypothesis: Hypothesis, dispensable: float = DISPENSABLE) -> Hypothesis:
         """Drop or restate each process, if that helps."""
         scorer, stage = self.scorer, 0
         hypothesis = scorer.settled(hypothesis, thorough=True)
         while stage < len(hypothesis.processes):
             others = hypothesis.processes[:stage] + hypothesis.processes[stage + 1 :]
             without = scorer.measured(hypothesis, others)
-            without = scorer.settled(without) if without.cost < hypothesis.cost + DISPENSABLE else without
+            without = scorer.settled(without) if without.cost < hypothesis.cost + dispensable else without
             best = min([without, *self.proposer.restatements(hypothesis, stage)], key=lambda own: own.cost)
             hypothesis = best if best.is_better(hypothesis) else hypothesis
             stage += len(hypothesis.processes) > len(others)

@@ -69,12 +69,15 @@ class Statement:
         classes = self.classes
         return next(own for own in (classes.vowels, classes.consonants, -1) if not members & ~own) & classes.everything
 
-    def _focus_text(self, members: int, others: int) -> str:
-        """It may have segments that the change leaves alone, but none that it makes or is kept from."""
+    def _focus_text(self, members: int, others: int, exact: bool = False) -> str:
+        """Unless it is `exact`, it may have segments that the change leaves alone, but none that it makes or is kept from."""
         if self.kind == INSERT:
             return ""
         changeable = sum(1 << at for at in np.flatnonzero((self.table[:-1] != KEPT).any(axis=1)).tolist())
-        text = covering(self.views, members, others | changeable & self.excluded)
+        others |= changeable & self.excluded | self.classes.everything & ~(
+            members if exact else self._major_class(members)
+        )
+        text = covering(self.views, members, others)
         return with_conditions(text, self.role) if self.role else text
 
     def _cases(self) -> Iterator[tuple[int, Sides]]:
@@ -106,7 +109,9 @@ class Statement:
             return [pattern_text(self.views, own, with_conditions(focus, f"α{name}"), is_vowel) for own, name in pairs]
         made = 0 if self.kind == SWAP else self.made
         return [
-            pattern_text(self.views, sides, self._focus_text(focus, (made | self.focus) & ~focus), is_vowel, exact)
+            pattern_text(
+                self.views, sides, self._focus_text(focus, (made | self.focus) & ~focus, exact), is_vowel, exact
+            )
             for focus, sides in self._cases()
         ]
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.discovery.rewriting import GAPS, SIZE, USE, Corpus, Morphs, Phonology, Scratch, differing, word_cost
+from graphot.discovery.rewriting import PLACES, SIZE, USE, Corpus, Morphs, Phonology, Scratch, differing, word_cost
 from graphot.engine.jit import inlined, kernel, routine
 
-# In segments of the lexicon: what a root pays for a segment that is changed in all its words, or inserted in all.
-ALWAYS_CHANGED, ALWAYS_INSERTED = 0.3, 1.2
+ALWAYS = (0.4, 2.5, 1.2)
+"""In segments of the lexicon: what a root pays for one that is changed, deleted or inserted in all its words."""
 
 ROUNDS = 6
 MOST_WITNESSES = 12
@@ -34,7 +34,7 @@ def _abstractness(altered: int) -> float:
     """No alternation speaks for what is altered in all words, so such an analysis must not be the shorter one."""
     cost, place = 0.0, 0
     while altered > 0:
-        cost += (ALWAYS_CHANGED if place < GAPS else ALWAYS_INSERTED) if altered & 1 else 0.0
+        cost += ALWAYS[place // PLACES] if altered & 1 else 0.0
         altered, place = altered >> 1, place + 1
     return cost
 

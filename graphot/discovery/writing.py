@@ -17,6 +17,8 @@ LISTED = "Listed"
 """The class of the exceptions that the constraints would otherwise change."""
 
 LISTED_WEIGHT = 100
+MOST_DATA = 2_000
+"""More would make every command slow to read the file."""
 
 
 def lexicon_lines(entries: Mapping[str, Sequence[str]], spaced: bool) -> list[str]:
@@ -33,7 +35,9 @@ def weight_lines(weights: Mapping[str, float]) -> list[str]:
     return [*block("", starts, ""), *block("settings", ["decision maxent"])]
 
 
-def data_lines(data: Iterable[Datum]) -> list[str]:
+def data_lines(data: Sequence[Datum]) -> list[str]:
+    if len(data) > MOST_DATA:
+        return ["", f'data wanted "The {len(data):,} words that it was discovered from are too many to repeat here."']
     return block("data", (datum_text([datum.input, datum.output], datum.count) for datum in data))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -108,8 +109,9 @@ class Legend:
 
     def spellings(self) -> Ragged:
         """The letters of each `spelling` in the table."""
-        if len(self._spelled.starts) <= len(self._spellings):
-            self._spelled = Ragged.of(list(self._spellings))
+        if missing := len(self._spellings) + 1 - len(self._spelled.starts):
+            new = [*islice(reversed(self._spellings), missing)][::-1]
+            self._spelled = Ragged.stacked([self._spelled, Ragged.of(new)])
         return self._spelled
 
     def table(self) -> np.ndarray:

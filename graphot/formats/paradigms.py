@@ -59,6 +59,9 @@ def read_words(files: Files, name: str, by: str | None = None) -> dict[str, Word
     if by is not None and part is None:
         raise table.error(f"There is no column '{by}'.{suggestion(by, header.cells)}", header)
     reader = _list_of(table, header, part) or _Paradigms.of(table, header, part)
+    language = find_word(header, ["language"])
+    if by is None and language is not None and len({row.cell(language) for row in reader.rows}) > 1:
+        raise table.error("The words are of several languages. Name that column with `by`.", header)
     found: dict[str, Words] = {}
     for row in reader.rows:
         words = found.setdefault(row.cell(part), Words(table=isinstance(reader, _Paradigms)))
@@ -66,8 +69,8 @@ def read_words(files: Files, name: str, by: str | None = None) -> dict[str, Word
             forms = variants(table.text(row, column))
             words.attested += [Word(meaning, form, tokens, table.place(row), cell) for form in forms if tokens]
             words.gaps += [meaning] if meaning and not forms else []
-    if empty := [own for own, words in found.items() if not words.attested] or not found:
-        raise DataError(f"There are no forms{f' for {empty[0]}' if by and found else ''} in this file.", Place(name))
+    if empty := [own for own, words in (found or {"": Words()}).items() if not words.attested]:
+        raise DataError(f"There are no forms{f' for {empty[0]}' if empty[0] else ''} in this file.", Place(name))
     return found
 
 

@@ -185,6 +185,11 @@ class FstBuilder:
         """A tree that maps the first form of each pair to the second."""
         return self._tree((_in_turn(self._labelled(old), self._labelled(new)) for old, new in pairs), (END, END))
 
+    def aligned(self, pairs: Iterable[tuple[Form, Form]]) -> Machine:
+        """The same, but it writes as it reads, so that forms with one beginning or one ending can share much more."""
+        labelled = (zip_longest(self._labelled(old), self._labelled(new), fillvalue=0) for old, new in pairs)
+        return self._tree(map(list, labelled), (END, END))
+
     def delay(self, forms: Iterable[Form]) -> Machine:
         """Copies these forms, but reads all of one, to its very end, before it writes any of it."""
         return self._tree((_in_turn([*labels, END], labels) for labels in map(self._labelled, forms)), (0, END))

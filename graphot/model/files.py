@@ -7,6 +7,7 @@ import os
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,16 @@ def write_file(path: str | os.PathLike[str], content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except (OSError, ValueError) as error:
         raise DataError(f"The file cannot be written: {getattr(error, 'strerror', error)}.", place) from None
+
+
+def write_keeping_copy(path: str | os.PathLike[str], content: bytes) -> None:
+    """For a file that users edit. What it held before goes to the first free name of those that end in .1.bak and so on."""
+    refuse_overwriting((), path)
+    if os.path.isfile(path) and (old := Files().content(os.fspath(path))) not in (content, b""):
+        copy = next(name for number in count(1) if not os.path.lexists(name := f"{os.fspath(path)}.{number}.bak"))
+        write_file(copy, old)
+        logging.getLogger("graphot").warning("What %s held before is now in %s.", os.fspath(path), copy)
+    write_file(path, content)
 
 
 def bundled_folder() -> Path:

@@ -71,6 +71,14 @@ class LexiconPlan:
     evidence: tuple[Datum, ...] = ()
 
     @cached_property
+    def by_name(self) -> dict[str, dict[Key, tuple[str, ...]]]:
+        """The entries of each morpheme, or of each run of morphemes."""
+        found: dict[str, dict[Key, tuple[str, ...]]] = {}
+        for text, morphs in self.entries.items():
+            found.setdefault((key := Key.read(text)).name, {})[key] = morphs
+        return found
+
+    @cached_property
     def is_plain(self) -> bool:
         """Whether each entry is for one morpheme, wherever that stands, and takes its place."""
         return not any(" " in key or "+" in key or STEM in "".join(morphs) for key, morphs in self.entries.items())

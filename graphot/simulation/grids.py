@@ -33,7 +33,7 @@ def comparison(runs: Sequence[RunRecord]) -> list[dict[str, Any]]:
     means |= {"mean_distance": "distance"} if any(varies(run.learners) for run in runs) else {}
     return [
         {"run": run.number or position, **{key: own[key] for key in shown}, **figures_of(run.learners)}
-        | (dict.fromkeys(SUCCESS) if run.result.kind == "fit" else {})
+        | ({} if run.result.kind == "learn" else dict.fromkeys(SUCCESS))
         | {column: mean_of(run.learners, figure) for column, figure in means.items()}
         for position, (run, own) in enumerate(zip(runs, about, strict=True), 1)
     ]
@@ -49,7 +49,7 @@ def _conditions(run: RunRecord) -> dict[str, Any]:
         "data": len(run.result.data),
         "after": run.parent and run.parent.number,
         **settings,
-        **(dict.fromkeys(settings.keys() - OF_FITS) if run.result.kind == "fit" else {}),
+        **({} if run.result.kind == "learn" else dict.fromkeys(settings.keys() - OF_FITS)),
     }
 
 

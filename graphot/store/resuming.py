@@ -39,6 +39,8 @@ def begun(database: Database, plan: list[RunRecord]) -> list[RunRecord]:
 
 def repeated(database: Database, run: RunRecord, name: str | None) -> RunRecord:
     """A new stored run like this one, which gives the same results when it is completed. A fit is redone at once."""
+    if run.result.kind == "discover":
+        raise StoreError(f"To repeat a discovery, discover its words again with the seed {run.settings.seed}.")
     again = (
         refit(run) if run.result.kind == "fit" else RunRecord(run.grammar, replace(run.result, learners=[]), run.parent)
     )

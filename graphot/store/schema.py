@@ -20,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 APPLICATION_ID = int.from_bytes(b"grOT")
 
 Json = Text

@@ -43,10 +43,12 @@ class SpellOut(Step):
         if len(forms) > limits.WHOLE_FORMS:
             raise LimitError(f"More than {limits.WHOLE_FORMS:,} forms reach this lexicon.", self.place)
         speller = _Speller(sub_gen)
-        listed = sub_gen.builder.listing((form, result) for form in forms for result in speller.results(form))
+        listed = sub_gen.builder.aligned((form, result) for form in forms for result in speller.results(form))
         if not listed:
             return listed
-        return listed @ sub_gen.builder.replacer(listed.alphabet(), lambda s: [speller.spelled.get(s, ((s,), []))])
+        return listed.minimized() @ sub_gen.builder.replacer(
+            listed.alphabet(), lambda s: [speller.spelled.get(s, ((s,), []))]
+        )
 
 
 class _Speller:
@@ -54,9 +56,7 @@ class _Speller:
 
     def __init__(self, sub_gen: SubGen) -> None:
         self._sub_gen, self.spelled = sub_gen, dict[Symbol, tuple[Form, list[Tag]]]()
-        self._keys: dict[str, dict[Key, tuple[str, ...]]] = {}
-        for text, morphs in sub_gen.spec.lexicon.entries.items():
-            self._keys.setdefault((key := Key.read(text)).name, {})[key] = morphs
+        self._keys = sub_gen.spec.lexicon.by_name
         self._entries, self._stand_in = cache(self._entries_of), cache(self._new_stand_in)
 
     def _entries_of(self, name: str) -> list[_Entry]:

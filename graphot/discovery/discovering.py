@@ -1,0 +1,64 @@
+"""Reads what a user gives `discover`, and chooses the kind of discovery."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import PurePath
+from typing import Any
+
+from graphot.compiled.grammar import CompiledGrammar
+from graphot.compiled.sources import Data, file_of
+from graphot.discovery.given import discover_with
+from graphot.discovery.paradigms import discover_paradigms
+from graphot.discovery.sounds import Sounds
+from graphot.formats.feature_table import read_features
+from graphot.formats.paradigms import Words, read_words
+from graphot.formats.table import delimited
+from graphot.learning.run import RunRecord
+from graphot.model.errors import DataError, SettingsError
+from graphot.model.files import Files, Reading
+from graphot.model.settings import Settings
+
+
+def _file_of(data: Data, sheet: str | None) -> tuple[Files, str]:
+    """Rows that are given in Python are read as a list."""
+    if file := file_of(data, Reading(sheet)):
+        return file
+    assert isinstance(data, Iterable)
+    rows: list[Any] = [
+        (row,) if isinstance(row, str) else row for row in (data.items() if isinstance(data, Mapping) else data)
+    ]
+    sizes = {len(row) if isinstance(row, tuple | list) else 0 for row in rows}
+    if not (sizes == {1} or sizes <= {2, 3}):
+        raise DataError("A word is (meaning, form), or (meaning, form, count), or else all are forms alone.")
+    heading = ["form"] if sizes == {1} else ["meaning", "form", "count"]
+    return Files(
+        {"words": "\n".join(delimited([heading, *([*map(str, row)] for row in rows)], "\t")).encode()}
+    ), "words"
+
+
+def discover(
+    data: Data,
+    features: str | None,
+    grammar: CompiledGrammar | None,
+    by: str | None,
+    sheet: str | None,
+    seed: int,
+    progress: Callable[[float], None],
+) -> dict[str, RunRecord]:
+    """A run for each value of the column `by`, or one under the empty name."""
+    seed, (files, file) = Settings().changed(seed=seed).seed, _file_of(data, sheet)
+    if features is not None and grammar is not None:
+        raise SettingsError("A `grammar` has its own features, so it takes no chart of `features`.")
+    parts = read_words(files, file, by)
+    names = {part: f"{PurePath(file).stem}-{part}" if by else PurePath(file).stem for part in parts}
+    languages: dict[str, Words] = {names[part]: words for part, words in parts.items()}
+    if grammar is not None:
+        runs = discover_with(grammar, languages, seed, progress)
+        return {part: runs[name] for part, name in names.items()}
+    chart = read_features(Files(), features) if features is not None else {}
+    sounds = {part: Sounds(words.attested, chart, files) for part, words in parts.items()}
+    return {
+        part: discover_paradigms(
+            words, sounds[part], names[part], seed, lambda done, at=at: progress((at + done) / len(parts))
+        )
+        for at, (part, words) in enumerate(parts.items())
+    }
