@@ -313,7 +313,7 @@ class Fit[G](Run[G]):
 
 
 class Discovery[G](Run[G]):
-    """What `discover` has found: a run with one learner, whose `grammar` is the rule file. It shows itself as a report."""
+    """What `discover` has found: a run whose `grammar` is the rule file. It shows itself as a report."""
 
     @property
     def details(self) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def _usual_slots(hypothesis: Hypothesis) -> np.ndarray:
 def _neighbours(
     scorer: Scorer, hypothesis: Hypothesis, words: np.ndarray, places: np.ndarray, morph: int
 ) -> np.ndarray:
-    """The segment beside a morph in each of these words, on the side of the root, or after it if it is one. Or the edge."""
+    """In each of these words, the segment or the edge after a prefix or a root, or before a suffix."""
     slots, (segments, lengths) = hypothesis.corpus.slots[words], hypothesis.morphs
     follows = scorer.morphology.is_prefix(morph) or morph >= scorer.morphology.affixes
     found = np.full(len(words), scorer.views.classes.edge)
@@ -40,7 +40,7 @@ def _neighbours(
 
 
 def assigned(scorer: Scorer, hypothesis: Hypothesis, corpus: Corpus | None = None) -> Hypothesis:
-    """Measured, with each word's morphs as their conditions choose them. It may be given the `corpus` of other words."""
+    """Measured, with each word's morphs as their conditions choose them. Another `corpus` has other words."""
     usual = _usual_slots(hypothesis) if corpus is None else corpus.slots
     slots, corpus = usual.copy(), corpus or hypothesis.corpus
     names = np.array([*scorer.morphology.morphemes, ""])

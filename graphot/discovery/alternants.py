@@ -50,7 +50,7 @@ def underlying_options(language: Language, symbols: Sequence[Symbol], inventory:
     hypothesis = language.hypothesis
     morphs = [tuple(symbols[at] for at in hypothesis.morph(morph)) for morph in range(len(language.morphology))]
     # A morph has a place for each segment, and one before, between and after them.
-    places = [[{own: None} for s in (*morph, None) for own in ((), (s,))][:-1] for morph in morphs]
+    places = [[{morph[at // 2 :][: at % 2]: None} for at in range(2 * len(morph) + 1)] for morph in morphs]
     for number, form in enumerate(language.forms):
         for morph, place, heard in _alternants(language, number, form):
             places[morph][place][tuple(symbols[at] for at in heard)] = None
@@ -70,7 +70,8 @@ def _alternants(language: Language, number: int, form: Sequence[int]) -> Iterato
     cells = [cell for cell in language.cells[number, 0].tolist() if cell >= 0]
     slots = language.hypothesis.corpus.slots[number].tolist()
     homes = [(slots[cell % ROOT // MORPH], 2 * (cell % MORPH // PLACE) + 1) for cell in cells]
-    for kind, start, end, first, last in Levenshtein.opcodes([cell & SEGMENT_BITS for cell in cells], form):
+    for own in Levenshtein.opcodes([cell & SEGMENT_BITS for cell in cells], form):
+        kind, start, end, first, last = own.tag, own.src_start, own.src_end, own.dest_start, own.dest_end
         if kind == "insert":
             beside = [
                 (homes[at][0], homes[at][1] + side)

@@ -1,11 +1,13 @@
 """The natural classes of an inventory, each with its shortest description."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from graphot.analysis.solve.conditions import members as members_of
+from graphot.analysis.solve.conditions import union
 from graphot.discovery.sounds import Sounds
 from graphot.formats.table import quoted
 from graphot.model.features import ARTICULATORS
@@ -105,7 +107,7 @@ class Classes:
 
     def listed(self, members: int) -> str:
         """A pattern that names each member."""
-        texts = [self.literal(at) for at in range(self.edge + 1) if members >> at & 1]
+        texts = [self.literal(at) for at in members_of(members)]
         return texts[0] if len(texts) == 1 else f"{{{' '.join(texts)}}}"
 
     def literal(self, symbol: int) -> str:
@@ -135,3 +137,8 @@ class Classes:
 
 def valued(feature: str, value: str) -> str:
     return f"{value}{feature}" if value in "+-" else f"{feature}={value}"
+
+
+def bits(symbols: Iterable[int]) -> int:
+    """A set of symbols."""
+    return union(1 << symbol for symbol in symbols)

@@ -20,7 +20,7 @@ SYMBOL, BOUNDARY, SAME, FOCUS, IN_ROOT, IN_AFFIX = range(6)
 """What a view shows: the symbol at the end of its steps, whether a morpheme ends just before that, or whether it is
 the same as the focus; the focus itself, or whether that is in a root or in an affix."""
 
-# A cell of a word holds its segment, its place in its morph, the number of that in the word, and whether it is the root.
+# A word's cell holds its segment, its place in its morph, that morph's place in the word, and whether it is the root.
 SEGMENT_BITS, PLACE, MORPH, ROOT = (1 << 10) - 1, 1 << 10, 1 << 20, 1 << 30
 
 DEPTH = 3

@@ -54,7 +54,9 @@ class Cutter:
         total = sizes.sum(axis=1)
         for root in roots:
             word = min(words_with(corpus, root).tolist(), key=total.__getitem__)
-            guesses[root] = corpus.forms[word, before[word] : max(corpus.lengths[word] - total[word] + before[word], 0)]
+            guesses[root] = corpus.forms[
+                word, before[word] : max(corpus.lengths[word] - total[word] + before[word], 0)
+            ].tolist()
         return self.scorer.settled(hypothesis.with_morphs(guesses), only=roots)
 
     @cached_property
@@ -85,7 +87,7 @@ class Cutter:
             yield {morph: own[1:][::outwards] for morph, own in affixes.items()}
 
     def _following(self, hypothesis: Hypothesis, morph: int, outwards: int) -> list[int]:
-        """The commonest segment that wrong words have just inside an affix. It may be one that often changes or goes."""
+        """The commonest segment that wrong words have just inside an affix. It may often change or go."""
         corpus, found = self.corpus, Counter[int]()
         for word in (own for own in words_with(corpus, morph).tolist() if hypothesis.errors[own]):
             slots = [own for own in corpus.slots[word].tolist() if own >= 0][::-outwards]

@@ -56,9 +56,9 @@ def discover(
         return {part: runs[name] for part, name in names.items()}
     chart = read_features(Files(), features) if features is not None else {}
     sounds = {part: Sounds(words.attested, chart, files) for part, words in parts.items()}
-    return {
-        part: discover_paradigms(
-            words, sounds[part], names[part], seed, lambda done, at=at: progress((at + done) / len(parts))
+    runs = {}
+    for part, words in parts.items():
+        runs[part] = discover_paradigms(
+            words, sounds[part], names[part], seed, lambda done: progress((len(runs) + done) / len(parts))
         )
-        for at, (part, words) in enumerate(parts.items())
-    }
+    return runs

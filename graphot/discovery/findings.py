@@ -1,10 +1,12 @@
 """What was discovered, as plain data that a run keeps among its details."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from graphot.analysis.maxent import DerivedLikelihood, Likelihood
 from graphot.analysis.solve.evidence import Evidence
@@ -86,6 +88,16 @@ ROWS: dict[str, Any] = {
     "unexplained": Unexplained,
     "predictions": Filled,
 }
+
+
+def edits_between[T: Hashable](before: Sequence[T], after: Sequence[T]) -> list[tuple[T | None, T | None]]:
+    """What is replaced by what. None is the missing side of a deletion or an insertion."""
+    numbers = {symbol: number for number, symbol in enumerate((*before, *after))}
+    edits = Levenshtein.editops([numbers[own] for own in before], [numbers[own] for own in after])
+    return [
+        (None if own.tag == "insert" else before[own.src_pos], None if own.tag == "delete" else after[own.dest_pos])
+        for own in edits
+    ]
 
 
 def grammar_of(text: str, name: str, data: Sequence[Datum] = ()) -> CompiledGrammar:

@@ -8,7 +8,6 @@ from itertools import compress, islice, product
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from graphot.analysis.chances import Chances
 from graphot.analysis.maxent import AnyLikelihood, DerivedLikelihood, Likelihood
@@ -20,7 +19,16 @@ from graphot.compiled.ranking import starting_ranking
 from graphot.compiled.speaker import Speaker
 from graphot.discovery.alternants import sounds_on, underlying_options
 from graphot.discovery.expectation import Chooser, Readings
-from graphot.discovery.findings import Alternation, Filled, Findings, Unexplained, grammar_of, missed, with_findings
+from graphot.discovery.findings import (
+    Alternation,
+    Filled,
+    Findings,
+    Unexplained,
+    edits_between,
+    grammar_of,
+    missed,
+    with_findings,
+)
 from graphot.discovery.given_rules import GivenRules
 from graphot.discovery.language import Finder, Language
 from graphot.discovery.search import Search
@@ -215,12 +223,10 @@ def _alternations(run: RunRecord) -> Iterator[Alternation]:
     levels, learner, edits = run.grammar.levels, run.learners[0], list[tuple[str, int, str, str]]()
     for path in compress(learner.paths, learner.produced):
         before, after = ([s for s in levels[at].read(path.forms[at]) if not s.is_boundary] for at in (1, -1))
-        steps = Levenshtein.editops([s.spelling for s in before], [s.spelling for s in after])
-        for kind, old, new in steps:
-            sides = [] if kind == "insert" else [before[old]], [] if kind == "delete" else [after[new]]
-            edits.append(
-                (" → ".join(map(levels[-1].spell, sides)), len(steps), path.forms[0], levels[-1].spell(before))
-            )
+        pairs = edits_between(before, after)
+        for pair in pairs:
+            change = " → ".join(levels[-1].spell([own] if own else []) for own in pair)
+            edits.append((change, len(pairs), path.forms[0], levels[-1].spell(before)))
     for change, own in grouped(edits, lambda edit: edit[0]).items():
         _, _, meaning, faithful = min(own, key=lambda edit: (edit[1], len(edit[3])))
         yield Alternation(change, "", "", levels[-1].name, len({edit[2] for edit in own}), meaning, faithful)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphot.discovery.changes import INSERT, KEPT, Changes
+from graphot.discovery.classes import bits
 from graphot.discovery.contexts import FOCUS, LEFT, NEXT, RIGHT, SEGMENT_BITS, SYMBOL, Context
 from graphot.discovery.inducer import MOST_CONDITIONS
 from graphot.discovery.morphology import Morphology
@@ -51,7 +52,7 @@ class Process(NamedTuple):
 
 
 class Allomorph(NamedTuple):
-    """A further morph, which replaces the `usual` one beside the `segments` of a class, or else with some `morphemes`."""
+    """It replaces the `usual` morph beside the `segments` of a class, or else with some `morphemes`."""
 
     morph: int
     usual: int
@@ -132,7 +133,7 @@ class Scorer:
     def focus_of(self, process: Process) -> int:
         """The segments that it may change."""
         classes, table = self.views.classes, self.changes.tables[process.change]
-        members = sum(1 << at for at in np.flatnonzero((table[:-1] != KEPT).any(axis=1)).tolist())
+        members = bits(np.flatnonzero((table[:-1] != KEPT).any(axis=1)).tolist())
         for view, natural in process.context:
             members &= classes.all[natural].members if self.views[view].shows == FOCUS else -1
         return members

@@ -6,7 +6,8 @@ and those sums are multiplied by the table of classes, which scores every furthe
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,7 +70,8 @@ class Inducer:
             # Of two classes that do as well, the larger says more.
             np.array([own.cost - own.members.bit_count() / 100_000 for own in classes.all], np.float32),
             np.array([own.cost for own in views]),
-            *np.array(spans).T.copy(),
+            np.array([first for first, _ in spans]),
+            np.array([end for _, end in spans]),
             np.array([[one.goes_with(other) for other in views] for one in views]),
             np.array([[one.saving(other) for other in views] for one in views]),
         )
@@ -88,10 +90,11 @@ class Inducer:
         best["score"] = least
         allowed = (together[list(along)] | (np.arange(len(together)) == np.array(along)[:, None])).all(axis=0)
         _search(places, self._tables, allowed, self._room._replace(beams=np.zeros((2, beam), NODE)), best)
-        found = (own for own in best.tolist() if own[1])
+        found = sorted((own for own in best if own["wanted"]), key=lambda own: -own["score"])
+        conditions = (zip(own["views"].tolist(), own["classes"].tolist(), strict=True) for own in found)
         return [
-            Found(tuple(sorted(zip(views[:size].tolist(), classes[:size].tolist(), strict=True))), score)
-            for score, _, _, _, size, views, classes in sorted(found, key=lambda own: -own[0])
+            Found(tuple(sorted(islice(each, own["size"]))), float(own["score"]))
+            for own, each in zip(found, conditions, strict=True)
         ]
 
 
@@ -104,7 +107,7 @@ def _promise(wanted: float, unwanted: float) -> float:
 @routine
 def _offer(
     nodes: np.ndarray,
-    parent: np.void,
+    parent: Any,
     view: int,
     natural: int,
     wanted: float,
@@ -112,7 +115,7 @@ def _offer(
     cost: float,
     score: float,
 ) -> float:
-    """Keep a context in place of the worst, or of one that covers the same. Returns the score that the next must beat."""
+    """Keep a context in place of the worst, or of one that covers the same. Returns the score to beat from now on."""
     worst = 0
     for at in range(len(nodes)):
         if abs(nodes[at].wanted - wanted) + abs(nodes[at].unwanted - unwanted) < 1e-5 * wanted:
@@ -135,7 +138,7 @@ def _offer(
 
 
 @routine
-def _tally(places: Places, tables: _Tables, node: np.void, by_symbol: np.ndarray) -> None:
+def _tally(places: Places, tables: _Tables, node: Any, by_symbol: np.ndarray) -> None:
     by_symbol[:] = 0
     for place in range(len(places.wanted)):
         symbols, covered = places.symbols[place], True
@@ -162,7 +165,7 @@ def _sum_classes(members: np.ndarray, by_symbol: np.ndarray, end: int, by_class:
 
 
 @routine
-def _refine(tables: _Tables, node: np.void, room: _Room, beam: np.ndarray, best: np.ndarray, bars: tuple) -> tuple:
+def _refine(tables: _Tables, node: Any, room: _Room, beam: np.ndarray, best: np.ndarray, bars: tuple) -> tuple:
     """Offer each context with one more condition. `bars` are the scores to beat among the best and in the beam."""
     best_bar, beam_bar = bars
     for view in range(len(room.is_open)):

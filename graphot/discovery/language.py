@@ -99,7 +99,11 @@ class Language:
             best = assigned(scorer, search.cutter.with_new_roots(assigned(scorer, best, corpus), new))
             if find is Search.best:
                 best = with_allomorphs(scorer, assigned(scorer, search.refined(best)))
-        return assigned(scorer, scorer.settled(best, thorough=True))
+        best = assigned(scorer, scorer.settled(best, thorough=True))
+        for process in best.processes:
+            other = scorer.measured(best, [own for own in best.processes if own is not process])
+            best = other if other.is_better(best) else best
+        return best
 
     @cached_property
     def cells(self) -> np.ndarray:

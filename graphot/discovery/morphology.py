@@ -61,7 +61,7 @@ class Morphology:
         return next(at for at, morpheme in enumerate(meaning) if self.parts[morpheme].before < 0)
 
     def morphs_of(self, meaning: Meaning) -> tuple[list[int], int]:
-        """A word's morphs and the place of its root. Affixes wrap it from the inside out, first those that precede it."""
+        """A word's morphs and the place of its root. Affixes wrap that outwards, first those that precede it."""
         at = self.root_of(meaning)
         affixes = [self.parts[morpheme] for morpheme in (*meaning[:at][::-1], *meaning[at + 1 :])]
         before = [own.before for own in reversed(affixes) if own.before >= 0]

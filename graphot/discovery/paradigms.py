@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from graphot.analysis.chances import Chances
 from graphot.analysis.fit import FitOptions, fit
@@ -20,15 +19,17 @@ from graphot.discovery.findings import (
     Findings,
     ListedAllomorph,
     Unexplained,
+    edits_between,
     grammar_of,
     missed,
     with_findings,
 )
+from graphot.discovery.freedom import CHOICES, FEW_CHOICES, affordable
 from graphot.discovery.hypothesis import segments_in
 from graphot.discovery.language import Language
 from graphot.discovery.sounds import Sounds
 from graphot.discovery.statements import Statement
-from graphot.discovery.strata import Stratifier, affordable
+from graphot.discovery.strata import Stratifier
 from graphot.discovery.writing import LISTED, LISTED_WEIGHT, RuleFile
 from graphot.formats.paradigms import Words
 from graphot.gen.machine import grouped
@@ -72,9 +73,8 @@ class _Analyst:
             [language.stage_text(at, stage) for stage in stages] for at in numbers[:: len(numbers) // MOST_RANKED + 1]
         ]
         counts = np.bincount([*chain(*language.forms)], minlength=len(self.sounds)) / language.attested
-        members = affordable(
-            self.statements, np.append(counts, counts.sum() + 1), len(language.groups) > 1 or len(numbers) > MOST_RANKED
-        )
+        most = FEW_CHOICES if len(language.groups) > 1 or len(numbers) > MOST_RANKED else CHOICES
+        members = affordable(self.statements, np.append(counts, counts.sum() + 1), most)
         strata = Stratifier(self.sounds, texts, members).strata(language.groups)
         remarks = [
             f"{change} / {own.environment()}" for change, own in zip(self._changes, self.statements, strict=True)
@@ -142,8 +142,7 @@ class _Analyst:
             elif len(before) == len(after):
                 pairs |= {pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]}
             else:
-                for kind, old, new in Levenshtein.editops(before, after):
-                    pairs.add((EMPTY if kind == "insert" else before[old], EMPTY if kind == "delete" else after[new]))
+                pairs |= {(old or EMPTY, new or EMPTY) for old, new in edits_between(before, after)}
         olds, news = ([pair[side] for pair in sorted(pairs)] for side in (0, 1))
         return " → ".join(" ".join(own if len({*own}) > 1 else own[:1]) for own in (olds, news))
 

@@ -1,7 +1,7 @@
 """A context as the rule language writes it, and the name of the constraint against it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphot.discovery.contexts import BOUNDARY, CONSONANTS, LEFT, NEXT, RIGHT, SAME, SYMBOL, VOWELS, Context, Views
@@ -46,10 +46,6 @@ def sides_of(views: Views, context: Context) -> Sides:
 
 def with_first(sides: Sides, side: int, members: int, text: str = "") -> Sides:
     return sides | {side: [sides[side][0]._replace(members=members, text=text), *sides[side][1:]]}
-
-
-def members_of(bits: int) -> Iterator[int]:
-    return (at for at in range(bits.bit_length()) if bits >> at & 1)
 
 
 def covering(views: Views, members: int, others: int) -> str:

@@ -4,7 +4,7 @@ An edit from x to y speaks for a change of x to y, but just as well for one of y
 each change is first excused wherever it could apply, which flips a whole alternation, and only then gets its context.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ class Proposer:
         phonology, wrong = scorer.phonology(hypothesis.processes), np.flatnonzero(hypothesis.errors)
         swaps = count_edits(hypothesis.corpus, hypothesis.morphs, phonology, wrong, scorer.scratch, self._table, counts)
         worth = (counts + 0.8 * counts.T) * changes.edits
-        gains, foci = Counter[int](), Counter[int]()
+        gains, foci = defaultdict[int, float](float), defaultdict[int, int](int)
         for place in np.argsort(-worth, axis=None, kind="stable")[: 2 * MOST_EDITS].tolist():
             old, new = divmod(place, len(worth))
             for change, share in changes.towards(old, new).items() if worth[old, new] else ():

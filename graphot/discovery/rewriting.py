@@ -5,7 +5,7 @@ where a constraint against that context is above faithfulness. The search tries 
 only the best is compiled to lattices and ranked.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,7 +91,7 @@ def assembled(corpus: Corpus, morphs: Morphs, number: int, word: np.ndarray) -> 
 
 
 @inlined
-def result_at(phonology: Phonology, process: np.void, word: np.ndarray, size: int, at: int) -> int:
+def result_at(phonology: Phonology, process: Any, word: np.ndarray, size: int, at: int) -> int:
     """What the change would make of a segment, or of the gap before it, whatever the context."""
     is_gap, sight = process.kind == INSERT, phonology.sight
     source = seen(sight, process.source, word, size, at - 1, at + 1 - is_gap) if process.source >= 0 else 0
@@ -129,7 +129,7 @@ def _may_fit(targets: np.ndarray, word: np.ndarray, size: int, left: int, right:
 
 
 @inlined
-def _fits(phonology: Phonology, process: np.void, word: np.ndarray, size: int, at: int) -> bool:
+def _fits(phonology: Phonology, process: Any, word: np.ndarray, size: int, at: int) -> bool:
     right = at if process.kind == INSERT else at + 1
     for condition in range(process.size):
         symbol = seen(phonology.sight, process.views[condition], word, size, at - 1, right)

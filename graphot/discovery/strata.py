@@ -6,7 +6,6 @@ GEN is left as free, and the constraints as few, as a ranking allows. A group th
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,27 +17,16 @@ from graphot.compiled.building import compile_data
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
 from graphot.compiled.speaker import Speaker
+from graphot.discovery.constraints import faithfulness, markedness, markedness_name, narrower
+from graphot.discovery.freedom import Freedom, Member, gen_lines
 from graphot.discovery.sounds import Sounds
-from graphot.discovery.statements import Freedom, Statement, changing
 from graphot.engine.elimination import IGNORED
 from graphot.formats.rule_file import block, word
-from graphot.gen.machine import grouped
 from graphot.model import limits
 from graphot.model.errors import LimitError, NoPathError
 from graphot.model.files import Files
 
 MOST_PAIRS = 150
-CHOICES, CHOICES_IN_STRATA = 20, 7
-"""In bits for each word. The candidates of several strata multiply, so their GENs must be narrower."""
-
-
-class Member(NamedTuple):
-    statement: Statement
-    freedom: Freedom
-
-    @property
-    def changes_freely(self) -> bool:
-        return self.freedom == Freedom.FREE and bool(self.statement.change.features)
 
 
 @dataclass(frozen=True)
@@ -57,49 +45,31 @@ class Stratum:
     @property
     def names(self) -> list[str]:
         """Of each member's markedness constraint."""
-        names = [own.statement.name for own in self.members]
+        names = [markedness_name(own.statement) for own in self.members]
         return [f"{name}-{names[:at].count(name) + 1}" if name in names[:at] else name for at, name in enumerate(names)]
 
     def markedness(self) -> dict[str, list[str]]:
-        return {name: own.statement.patterns(own.freedom) for name, own in zip(self.names, self.members, strict=True)}
+        return {
+            name: markedness(own.statement, own.freedom > Freedom.FREE)
+            for name, own in zip(self.names, self.members, strict=True)
+        }
 
     def faithfulness(self) -> dict[str, str]:
         return self._plain() | self.narrower
 
     def _plain(self) -> dict[str, str]:
-        return dict(own.statement.faithfulness for own in self.members)
+        return dict(faithfulness(own.statement) for own in self.members)
 
     def widened(self, at_edges: bool = False) -> Stratum:
         """With all narrower constraints that might help. Those on edges are slow to compile."""
-        more = {name: test for own in self.members for name, test in own.statement.narrower(at_edges).items()}
+        more = {name: test for own in self.members for name, test in narrower(own.statement, at_edges).items()}
+        return self.widened_by(more)
+
+    def widened_by(self, more: dict[str, str]) -> Stratum:
         return replace(self, narrower=self.narrower | {name: more[name] for name in more if name not in self._plain()})
 
     def constraints(self) -> dict[str, list[str]]:
         return self.markedness() | {name: [test] for name, test in self.faithfulness().items()}
-
-    def gen(self) -> list[str]:
-        """Free changes of features are one line. A line follows `then` if it must see what the earlier ones have made."""
-        free = grouped((own.statement for own in self.members if own.changes_freely), Statement.scope)
-        lines, made = list[str](), 0
-        for member in self.members:
-            statement, freedom = member
-            own = [changing(free[statement.scope()])] if member.changes_freely else statement.gen(freedom)
-            own = [line for line in own if line not in lines]
-            if own and lines and (made & statement.focus or freedom == Freedom.IN_CONTEXT):
-                own, made = ["then", *own], 0
-            lines, made = lines + own, made | statement.made
-        return lines
-
-
-def affordable(statements: Sequence[Statement], counts: np.ndarray, is_deep: bool) -> list[Member]:
-    """Each with the most freedom that keeps the lattices small. A word has the `counts` of each segment and of gaps."""
-    members = [Member(own, Freedom.FREE) for own in statements]
-    while sum(choices := [own.choices(freedom, counts) for own, freedom in members]) > (
-        CHOICES_IN_STRATA if is_deep else CHOICES
-    ):
-        at = choices.index(max(choices))
-        members[at] = members[at]._replace(freedom=Freedom(members[at].freedom + 1))
-    return members
 
 
 class Stratifier:
@@ -140,13 +110,8 @@ class Stratifier:
         if any(own.tiers for own in parts):
             return None
         members = tuple(member for own in parts for member in own.members)
-        joined = Stratum(parts[0].first, members, {name: test for own in parts for name, test in own.narrower.items()})
-        joined = replace(
-            joined,
-            narrower={
-                n: t for n, t in joined.narrower.items() if (n, t) not in (m.statement.faithfulness for m in members)
-            },
-        )
+        plain = Stratum(parts[0].first, members)
+        joined = plain.widened_by({name: test for own in parts for name, test in own.narrower.items()})
         narrow = replace(
             joined, members=tuple(own._replace(freedom=max(own.freedom, Freedom.NARROW)) for own in members)
         )
@@ -163,7 +128,7 @@ class Stratifier:
         spaced = " spaced" * self._sounds.spaced
         constraints = (f"{word(name)} : {test}" for name, tests in stratum.constraints().items() for test in tests)
         lines = [f"level A{spaced}", f"level B{spaced}", *self._sounds.declarations()]
-        lines += [*block("gen A => B", stratum.gen()), *block("constraints", constraints)]
+        lines += [*block("gen A => B", gen_lines(stratum.members)), *block("constraints", constraints)]
         grammar = CompiledGrammar.read("stratum", Files({"stratum": "\n".join(lines).encode()}, sealed=True))
         return grammar.using([(before, after.translate(bare).strip() or "∅") for before, after in chosen])
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from graphot.discovery.changes import DELETE, INSERT, SWAP
+from graphot.discovery.changes import INSERT
+from graphot.discovery.constraints import WHOLE_SEGMENTS
+from graphot.discovery.freedom import gen_lines
 from graphot.discovery.sounds import Sounds
 from graphot.discovery.strata import Stratum
 from graphot.formats.rule_file import block, datum_text, order_text, word
@@ -77,7 +79,7 @@ class RuleFile:
         lines += [f"level {name} {own}" + (" spaced" if sounds.spaced else "") for name, own in brackets.items()]
         lines += block("", [*sounds.declarations(), *([f"morphemes {self._listed}"] if self.shielded else [])], "")
         lines += block("gen Meaning => UF", ["look up"])
-        gens = [stratum.gen() for stratum in self.strata] or [[]]
+        gens = [gen_lines(stratum.members) for stratum in self.strata] or [[]]
         gens += [[f"must {quoted(old)} -> {new}" for old, new in sounds.stressed().items()]] if is_overt else []
         gens[-1].append("erase +")
         for (above, below), gen in zip(pairwise(brackets), gens, strict=True):
@@ -98,8 +100,8 @@ class RuleFile:
         faithful = list(stratum.faithfulness().items())
         if self.shielded:
             kinds, keep, listed = {own.statement.kind for own in stratum.members}, f"Keep-{LISTED}", self._listed
-            tests = {DELETE: "max", INSERT: "dep", SWAP: "linearity"}
-            faithful += [(keep, f"{test} in {listed}") for test in sorted({tests.get(own, "ident") for own in kinds})]
+            tests = {WHOLE_SEGMENTS[own][1] if own in WHOLE_SEGMENTS else "ident" for own in kinds}
+            faithful += [(keep, f"{test} in {listed}") for test in sorted(tests)]
             marked += [(keep, f"{{{listed} [-{listed}], [-{listed}] {listed}}}")] if INSERT in kinds else []
         width = min(max(len(word(own)) for own in names.values()), 24)
 

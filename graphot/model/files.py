@@ -58,7 +58,7 @@ def write_file(path: str | os.PathLike[str], content: bytes) -> None:
 
 
 def write_keeping_copy(path: str | os.PathLike[str], content: bytes) -> None:
-    """For a file that users edit. What it held before goes to the first free name of those that end in .1.bak and so on."""
+    """For a file that users edit. What it held goes to the first free name that ends in .1.bak, .2.bak and so on."""
     refuse_overwriting((), path)
     if os.path.isfile(path) and (old := Files().content(os.fspath(path))) not in (content, b""):
         copy = next(name for number in count(1) if not os.path.lexists(name := f"{os.fspath(path)}.{number}.bak"))
