@@ -23,6 +23,7 @@ _MODULES = {
     "analysis.solve.solution": "Solution",
     "analysis.typology": "Contender Language Typology",
     "analysis.why_not": "WhyNot",
+    "analysis.word_scores": "WordScores",
     "api.conversion": "convert",
     "api.discovery": "discover discover_each",
     "api.experiments": "Experiment Lineage experiment iterate",

@@ -12,6 +12,7 @@ from graphot.analysis.typology import Contender as Contender
 from graphot.analysis.typology import Language as Language
 from graphot.analysis.typology import Typology as Typology
 from graphot.analysis.why_not import WhyNot as WhyNot
+from graphot.analysis.word_scores import WordScores as WordScores
 from graphot.api.conversion import convert as convert
 from graphot.api.discovery import discover as discover
 from graphot.api.discovery import discover_each as discover_each

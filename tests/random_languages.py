@@ -1,11 +1,12 @@
 """Synthetic languages for `discover`: a random lexicon, spoken under a random ranking or by randomly ordered rules."""
 
 import random
+import re
 from typing import NamedTuple
 
 import graphot
 
-CONSONANTS, VOWELS = "p t k b d g s z ʃ m n ŋ l r".split(), "a e i o u".split()
+CONSONANTS, VOWELS = ["p", "t", "k", "b", "d", "g", "s", "z", "ʃ", "m", "n", "ŋ", "l", "r"], ["a", "e", "i", "o", "u"]
 SOUNDS = f"""
 level UF |_|
 level SF /_/
@@ -83,3 +84,44 @@ def language(seed: int, ranked: bool, stems: int = 40) -> Language:
         if len(forms := made.say(lexicon[stem], lexicon[suffix])) == 1:
             made.words[f"{stem}+{suffix}"] = forms.pop()
     return made
+
+
+PLANTED = {
+    "no nasal before a voiceless sound": "[+nasal] [-voice]",
+    "no final voiced obstruent": "[-sonorant +voice] #",
+    "no initial liquid": "# {l r}",
+    "no hiatus": "V V",
+    "backness harmony": "{[V -back] C* [V +back], [V +back] C* [V -back]}",
+    "sibilant harmony": "{{s z} segment* ʃ, ʃ segment* {s z}}",
+}
+
+
+def word_list(
+    seed: int, planted: list[str], size: int, consonants: list[str] = CONSONANTS
+) -> tuple[list[str], list[list[str]]]:
+    """Random words that have none of the `planted` patterns, and for each of those some words that have only it."""
+    rng, vowels, shapes = random.Random(seed), "a e i o u".split(), ["CV", "CV", "CVC", "V", "VC"]
+    features = graphot.parse(
+        f"level A\nlevel B\nsegments {' '.join(consonants + vowels)}\nfeatures from ipa\ngen A => B"
+    ).features
+
+    def members(text: str) -> str:
+        names = {"V": vowels, "C": consonants, "segment": consonants + vowels}
+        found = names.get(text) or features(text.replace("V ", "+syllabic ")).segments
+        return f"(?:(?:{'|'.join(found)}) )"
+
+    def as_expression(pattern: str) -> re.Pattern[str]:
+        options = pattern[1:-1].split(", ") if ", " in pattern else [pattern]
+        pieces = (re.findall(r"(\[.*?\]|\{.*?\}|[^\s*]+)(\*?)", own) for own in options)
+        return re.compile(
+            "|".join("".join("# " if p == "#" else members(p) + star for p, star in own) for own in pieces)
+        )
+
+    bans, good, bad = [as_expression(PLANTED[name]) for name in planted], {}, [{} for _ in planted]
+    while len(good) < size:
+        shape = "".join(rng.choices(shapes, k=rng.randint(2, 4)))
+        word = " ".join(rng.choice(vowels if kind == "V" else consonants) for kind in shape)
+        broken = [at for at, ban in enumerate(bans) if re.search(f"(?<![^ ])(?:{ban.pattern})", f"# {word} # ")]
+        if len(broken) < 2:
+            (bad[broken[0]] if broken else good)[word] = None
+    return list(good), [list(own) for own in bad]

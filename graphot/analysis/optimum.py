@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
@@ -24,6 +24,14 @@ NUDGE = 1e-4
 LEAST_CURVATURE = 0.01
 
 Objective = AnyLikelihood | ScaledLikelihood
+
+
+class Smooth(Protocol):
+    """A log-likelihood with its gradient, and a rough second derivative for each weight."""
+
+    def __call__(self, weights: np.ndarray, counts: np.ndarray, /) -> tuple[float, np.ndarray]: ...
+
+    def curvature(self, weights: np.ndarray, counts: np.ndarray, /) -> np.ndarray: ...
 
 
 class Prior(NamedTuple):
@@ -82,14 +90,14 @@ def optimum(
     used = np.flatnonzero(counts)
     size = max(min(len(used) // 20, MOST_SAMPLED), 4 * len(start))
     if not is_costly(likelihood) or len(used) < 3 * size or not (prior.lows < prior.highs).any():
-        return _by_rounds(likelihood, counts, prior, start, iterations, progress)
+        return by_rounds(likelihood, counts, prior, start, iterations, progress)
 
     def sampled(size: int) -> np.ndarray:
         chances = np.minimum(counts * size / counts.sum(), 1)
         taken = np.diff(np.floor(np.cumsum(chances) + 0.5), prepend=0) > 0
         return np.divide(counts, chances, out=np.zeros(len(counts)), where=taken)
 
-    near = _by_rounds(likelihood, sampled(size), prior, start, iterations, lambda done: progress(done / 4))
+    near = by_rounds(likelihood, sampled(size), prior, start, iterations, lambda done: progress(done / 4))
     curved = _hessian(likelihood, sampled(2 * size), near.weights) + np.diag(1 / prior.sds**2)
     return _by_curvature(likelihood, counts, prior, near.weights, curved, iterations, progress)
 
@@ -137,12 +145,12 @@ def _by_curvature(
     )
     weights = (start + basis @ found.x).clip(prior.lows, prior.highs)
     if not found.success and found.nit < iterations:
-        return _by_rounds(likelihood, counts, prior, weights, iterations - found.nit, progress)
+        return by_rounds(likelihood, counts, prior, weights, iterations - found.nit, progress)
     return _ended(likelihood, counts, prior, weights, found.nit, found.success)
 
 
-def _by_rounds(
-    likelihood: Objective,
+def by_rounds(
+    likelihood: Smooth,
     counts: np.ndarray,
     prior: Prior,
     start: np.ndarray,
@@ -182,7 +190,7 @@ def _by_rounds(
 
 
 def _ended(
-    likelihood: Objective, counts: np.ndarray, prior: Prior, weights: np.ndarray, done: int, converged: bool
+    likelihood: Smooth, counts: np.ndarray, prior: Prior, weights: np.ndarray, done: int, converged: bool
 ) -> Optimum:
     for high, low in prior.fixed:
         weights[low] = max(min(weights[low], weights[high]), prior.lows[low])

@@ -1,6 +1,7 @@
 """Finding a lexicon and a grammar."""
 
 import os
+from collections.abc import Iterable
 
 from graphot.api.grammar import File, Grammar, load
 from graphot.api.keywords import refusing_unknown
@@ -15,20 +16,24 @@ def discover(
     *,
     features: File | None = None,
     grammar: Grammar | File | None = None,
+    tier: str | Iterable[str] | None = None,
+    constraints: int | None = None,
     sheet: str | None = None,
     seed: int = 0,
     progress: Progress = lambda share: None,
 ) -> Discovery[Grammar]:
-    """The lexicon and the grammar of a paradigm table, or of a list of meanings and forms.
+    """The lexicon and the grammar of a paradigm table or of meanings and forms; or the phonotactics of forms alone.
 
     The data are a file, a DataFrame or pairs. `features` is a chart in place of the IPA's values. With a `grammar`, its
-    GEN and its constraints are used, and only the lexicon and the ranking are found.
+    GEN and its constraints are used, and only the lexicon and the ranking are found. For forms alone, at most so many
+    `constraints` are added to any of the grammar's, and each `tier` that is named stands in for those that would be found.
 
     >>> words = {"day": "tak", "day+pl": "tage", "wheel": "rat", "wheel+pl": "rade", "lot": "los", "lot+pl": "loze"}
     >>> graphot.discover(words | {"sack": "zak", "sack+pl": "zake"}).lexicon
     {'day': 'tag', 'wheel': 'rad', 'lot': 'loz', 'sack': 'zak', 'pl': 'e'}
     """
-    return discover_each(data, None, features=features, grammar=grammar, sheet=sheet, seed=seed, progress=progress)[""]
+    given = {"features": features, "grammar": grammar, "tier": tier, "constraints": constraints, "sheet": sheet}
+    return discover_each(data, None, **given, seed=seed, progress=progress)[""]  # type: ignore[arg-type]
 
 
 @refusing_unknown
@@ -38,6 +43,8 @@ def discover_each(
     *,
     features: File | None = None,
     grammar: Grammar | File | None = None,
+    tier: str | Iterable[str] | None = None,
+    constraints: int | None = None,
     sheet: str | None = None,
     seed: int = 0,
     progress: Progress = lambda share: None,
@@ -53,5 +60,6 @@ def discover_each(
 
     given = None if grammar is None else (grammar if isinstance(grammar, Grammar) else load(grammar)).compiled
     chart = None if features is None else os.fspath(features)
-    runs = discovering.discover(data, chart, given, by, sheet, seed, progress)
+    tiers = None if tier is None else [tier] if isinstance(tier, str) else list(tier)
+    runs = discovering.discover(data, chart, given, tiers, constraints, by, sheet, seed, progress)
     return {part: Discovery(run, Grammar) for part, run in runs.items()}

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from graphot.analysis.richness import Allowed
     from graphot.analysis.solve.solution import Solution
     from graphot.analysis.typology import Contender, Typology
+    from graphot.analysis.word_scores import WordScores
     from graphot.draw.figure import Figure
     from graphot.draw.trellis import Trellis
     from graphot.learning.population import Progress
@@ -659,15 +660,35 @@ class Grammar:
 
         They are exact without noise, and otherwise come from so many `draws` for each input. A `temperature` divides
         MaxEnt's weights. With `partial_order`, they are shares of the total orders that the file's rankings allow.
+        A grammar of one level scores words, which may be a dict with their ratings.
 
         >>> grammar = graphot.load("devoicing", data=[("bid", "bit", 30), ("bid", "bid", 10)])
         >>> [round(row.probability, 2) for row in grammar.predict([("did", "dit")], ranking=grammar.fit().weights)]
         [0.74]
         """
-        from graphot.analysis.prediction import asked, predict
+        from graphot.analysis.word_scores import predictions
 
         speaker = Speaker(self.compiled, ranking, rank=rank, strata=strata, decision=decision, noise=noise, seed=seed)
-        return predict(*asked(speaker, data, inputs), temperature, draws, partial_order)
+        return predictions(speaker, data, inputs, temperature, draws, partial_order)
+
+    def sample(
+        self,
+        count: int = 20,
+        *,
+        length: int | None = None,
+        data: Data | None = None,
+        ranking: Given = None,
+        seed: int | None = None,
+    ) -> WordScores:
+        """So many different words from a grammar of one level, which are not among its own or these `data`.
+
+        >>> words = graphot.discover(["pa", "ta", "pata", "tapa", "tata"]).grammar.sample(3, length=4)
+        >>> [len(row.output) for row in words]
+        [4, 4, 4]
+        """
+        from graphot.analysis.word_scores import sample_words
+
+        return sample_words(Speaker(self.compiled, ranking, seed=seed), count, length, data)
 
     def dominance(
         self, *, ranking: Given = None, rank: str | None = None, strata: str | None = None, noise: float | None = None

@@ -152,9 +152,9 @@ class Run[G]:
         >>> graphot.load("devoicing").fit().predict(inputs=["did"])[0].output
         'dit'
         """
-        from graphot.analysis.prediction import asked, predict
+        from graphot.analysis.word_scores import predictions
 
-        return predict(*asked(Speaker(self.record.grammar, self.ranking(learner)), data, inputs), temperature, draws)
+        return predictions(Speaker(self.record.grammar, self.ranking(learner)), data, inputs, temperature, draws)
 
     @cached_property
     def generosity(self) -> Generosity | None:

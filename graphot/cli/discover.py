@@ -1,4 +1,4 @@
-"""The command that finds a lexicon and a grammar."""
+"""The commands that find a grammar, and that draw words from one."""
 
 import os
 import re
@@ -9,15 +9,16 @@ import typer
 
 from graphot.cli.app import app
 from graphot.cli.learning import Name
-from graphot.cli.options import DEFAULT_DB, Database, Json, Sheet, open_store
+from graphot.cli.options import DEFAULT_DB, Csv, Database, Json, Question, Sheet, open_store, with_ranking
 from graphot.cli.output import print_json, print_table, progress_bar
+from graphot.cli.reports import print_tabular
 from graphot.model.errors import DataError, Place, SettingsError
 from graphot.model.files import refuse_overwriting
 
 
 @app.command()
 def discover(
-    data: Annotated[str, typer.Argument(metavar="WORDS", help="A paradigm table, or a list of meanings and forms.")],
+    data: Annotated[str, typer.Argument(metavar="WORDS", help="A paradigm table, meanings and forms, or forms.")],
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="The rule file to write.")
     ] = None,
@@ -25,6 +26,8 @@ def discover(
         str | None, typer.Option(metavar="FILE", help="A chart in place of the IPA's features.")
     ] = None,
     grammar: Annotated[str | None, typer.Option(metavar="FILE", help="A GEN and constraints to use.")] = None,
+    tier: Annotated[list[str] | None, typer.Option(metavar="CLASS", help="For forms alone, a tier to use.")] = None,
+    constraints: Annotated[int | None, typer.Option(metavar="N", help="For forms alone, the most to induce.")] = None,
     by: Annotated[str | None, typer.Option(metavar="COLUMN", help="A language for each value of this column.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")] = 0,
     sheet: Sheet = None,
@@ -32,7 +35,7 @@ def discover(
     db: Database = DEFAULT_DB,
     json: Json = False,
 ) -> None:
-    """Find the lexicon and the grammar of some words, and store them as a run."""
+    """Find the lexicon and the grammar of some words, or their phonotactics, and store that as a run."""
     from graphot.api.discovery import discover_each
     from graphot.api.grammar import load
 
@@ -45,7 +48,17 @@ def discover(
     if name is not None and name in store:
         raise SettingsError(f"There is a run named '{name}' already.")
     with progress_bar("Discovering", 1) as tell:
-        found = discover_each(data, by, features=features, grammar=given, sheet=sheet, seed=seed, progress=tell)
+        found = discover_each(
+            data,
+            by,
+            features=features,
+            grammar=given,
+            tier=tier,
+            constraints=constraints,
+            sheet=sheet,
+            seed=seed,
+            progress=tell,
+        )
     files = {part: _file_for(output, part, at) if output else None for at, part in enumerate(found, 1)}
     for part, file in files.items():
         if file:
@@ -66,6 +79,20 @@ def discover(
         rows = ((part, own["run"], f"{1 - own['error']:.1%}", own["file"]) for part, own in about.items())
         print_table((by, "run", "explained", "file"), rows)
         print(f"Stored in {db}. 'graphot runs show RUN' has the report of each.")
+
+
+@app.command()
+@with_ranking("seed", data=False)
+def sample(
+    asked: Question,
+    count: Annotated[int, typer.Option("--count", "-n", metavar="N", help="The number of words.")] = 20,
+    length: Annotated[int | None, typer.Option(metavar="N", help="Their number of segments; by default any.")] = None,
+    data: Annotated[str | None, typer.Option(metavar="FILE", help="Words that exist, besides the grammar's.")] = None,
+    json: Json = False,
+    csv: Csv = False,
+) -> None:
+    """Draw new words from a grammar of one level."""
+    print_tabular(asked.grammar.sample(count, length=length, data=data, **asked.keywords), json, csv)
 
 
 def _check_output(output: str, sources: list[str], db: str) -> None:

@@ -10,8 +10,8 @@ from typing import Any
 from graphot.model.text import aligned_rows
 
 _KEYWORD = re.compile(
-    "`(apriori|arguments|bias|by|commonest|corpus|data|decision|draws|features|folds|grammar|iterations|length|limit|noise|pool|resume|rewards"
-    "|scale|schedule|sd|seconds|sheet|strata|temperature|ties|until|variances)`"
+    "`(apriori|arguments|bias|by|commonest|constraints|corpus|data|decision|draws|features|folds|grammar|iterations|length|limit|noise|pool|resume|rewards"
+    "|scale|schedule|sd|seconds|sheet|strata|temperature|tier|ties|until|variances)`"
 )
 
 

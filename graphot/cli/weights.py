@@ -95,7 +95,7 @@ def predict(
     asked: Question,
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[INPUT]...", help="Inputs whose likeliest outputs are wanted.", show_default=False),
+        typer.Argument(metavar="[INPUT]...", help="Inputs, or words for a grammar of one level.", show_default=False),
     ] = None,
     data: Annotated[
         str | None,
@@ -107,12 +107,14 @@ def predict(
         bool, typer.Option("--partial-order", help="Count the total orders that the file's rankings allow.")
     ] = False,
     plot: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Draw observed against predicted: .svg, .pdf, .png.")
+        str | None, typer.Option(metavar="FILE", help="Draw observed or rated against predicted: .svg, .pdf, .png.")
     ] = None,
     json: Json = False,
     csv: Csv = False,
 ) -> None:
     """Show the probabilities of some data beside their observed shares."""
+    from graphot.analysis.word_scores import WordScores
+
     options: dict[str, Any] = {
         "inputs": inputs,
         "temperature": temperature,
@@ -122,6 +124,9 @@ def predict(
     found = asked.grammar.predict(data, **options | asked.keywords)
     if plot is not None:
         found.draw().save(plot)
+    if isinstance(found, WordScores):
+        fit = found.correlation and found.correlation._asdict()
+        return print_tabular(found, json, csv, log_likelihood=found.log_likelihood, correlation=fit)
     likelihood = found.log_likelihood if math.isfinite(found.log_likelihood) else None
     figures = {
         "log_likelihood": likelihood,

@@ -1,6 +1,6 @@
 """Reads what a user gives `discover`, and chooses the kind of discovery."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -9,10 +9,12 @@ from graphot.compiled.sources import Data, file_of
 from graphot.discovery.given import discover_with
 from graphot.discovery.paradigms import discover_paradigms
 from graphot.discovery.sounds import Sounds
+from graphot.discovery.word_lists import discover_phonotactics
 from graphot.formats.feature_table import read_features
-from graphot.formats.paradigms import Words, read_words
+from graphot.formats.paradigms import read_words
 from graphot.formats.table import delimited
 from graphot.learning.run import RunRecord
+from graphot.model import limits
 from graphot.model.errors import DataError, SettingsError
 from graphot.model.files import Files, Reading
 from graphot.model.settings import Settings
@@ -39,6 +41,8 @@ def discover(
     data: Data,
     features: str | None,
     grammar: CompiledGrammar | None,
+    tiers: Sequence[str] | None,
+    most: int | None,
     by: str | None,
     sheet: str | None,
     seed: int,
@@ -50,15 +54,24 @@ def discover(
         raise SettingsError("A `grammar` has its own features, so it takes no chart of `features`.")
     parts = read_words(files, file, by)
     names = {part: f"{PurePath(file).stem}-{part}" if by else PurePath(file).stem for part in parts}
-    languages: dict[str, Words] = {names[part]: words for part, words in parts.items()}
-    if grammar is not None:
-        runs = discover_with(grammar, languages, seed, progress)
-        return {part: runs[name] for part, name in names.items()}
-    chart = read_features(Files(), features) if features is not None else {}
-    sounds = {part: Sounds(words.attested, chart, files) for part, words in parts.items()}
-    runs = {}
-    for part, words in parts.items():
-        runs[part] = discover_paradigms(
-            words, sounds[part], names[part], seed, lambda done: progress((len(runs) + done) / len(parts))
-        )
+    limits.check_count("constraints", most, limits.DEFINITIONS, 0)
+    chart, runs = read_features(Files(), features) if features is not None else {}, dict[str, RunRecord]()
+
+    def tell(done: float) -> None:
+        progress((len(runs) + done) / len(parts))
+
+    if not any(word.meaning for words in parts.values() for word in words.attested):
+        for part, words in parts.items():
+            runs[part] = discover_phonotactics(
+                words.attested, chart, grammar, tiers, most, names[part], seed, files, tell
+            )
+    elif tiers is not None or most is not None:
+        raise SettingsError("A `tier` and a limit on `constraints` are for forms alone, and these have meanings.")
+    elif grammar is not None:
+        found = discover_with(grammar, {names[part]: words for part, words in parts.items()}, seed, progress)
+        runs = {part: found[name] for part, name in names.items()}
+    else:
+        sounds = {part: Sounds(words.attested, chart, files) for part, words in parts.items()}
+        for part, words in parts.items():
+            runs[part] = discover_paradigms(words, sounds[part], names[part], seed, tell)
     return runs

@@ -37,23 +37,8 @@ class GivenRules:
             raise SettingsError(f"{spec.name} needs a GEN that leads from underlying segments to those that are heard.")
         if spec.lexical_level == spec.last:
             raise SettingsError(f"{spec.name} has no GEN below its lexicon.")
-        self.name, self._spec, self._above = (
-            spec.name,
-            spec,
-            {own.name.lower() for own in spec.levels[: spec.lexical_level]},
-        )
-        statements = merged(grammar.file, Files(grammar.files.contents, sealed=True, reading=grammar.files.reading))
-        self._lines = [line for statement in statements if self._is_kept(statement) for line in _lines_of(statement)]
-        tables = {own.line.place.file for own in statements}
-        self._lines += [
-            f"fix {order_text(own.tiers)}" for own in spec.fixed if own.place and own.place.file not in tables
-        ]
+        self.name, self._lines = spec.name, kept_lines(grammar)
         self.phonology = grammar_of("\n".join(self._lines), self.name)
-
-    def _is_kept(self, statement: Statement) -> bool:
-        if statement.kind in ("level", "gen", "constraints"):
-            return str(statement.parts[0]).lower() not in self._above
-        return statement.kind not in {*_REPLACED, *_OF_LEARNING}
 
     def text(self, title: str, lexicon: Mapping[str, str], ranking: Sequence[str], data: Sequence[Datum]) -> str:
         first, names = self.phonology.levels[0], {own.name.lower() for own in self.phonology.levels}
@@ -66,6 +51,23 @@ class GivenRules:
         ]
         entries = lexicon_lines({morpheme: [morph] for morpheme, morph in lexicon.items()}, first.spaced)
         return "\n".join([*lines, *ranking, *block("lexicon", entries), *data_lines(data), ""])
+
+
+def kept_lines(grammar: CompiledGrammar) -> list[str]:
+    """Its statements below any lexicon, and those of the files that it extends, less what is to be found anew."""
+    spec = grammar.written
+    above = {level.name.lower() for level in spec.levels[: spec.lexical_level]}
+    statements = merged(grammar.file, Files(grammar.files.contents, sealed=True, reading=grammar.files.reading))
+
+    def is_kept(statement: Statement) -> bool:
+        if statement.kind in ("level", "gen", "constraints"):
+            return str(statement.parts[0]).lower() not in above
+        return statement.kind not in {*_REPLACED, *_OF_LEARNING}
+
+    rule_files = {own.line.place.file for own in statements}
+    apriori = [own for own in spec.fixed if own.place and own.place.file not in rule_files]
+    lines = [line for statement in statements if is_kept(statement) for line in _lines_of(statement)]
+    return lines + [f"fix {order_text(own.tiers)}" for own in apriori]
 
 
 def _lines_of(statement: Statement) -> Iterator[str]:

@@ -15,6 +15,7 @@ from graphot.discovery.contexts import FOCUS, SYMBOL, Context, Views
 from graphot.engine.jit import inlined, kernel, routine
 
 MOST_CONDITIONS = 6
+TRIED_AT_ONCE = 600_000
 
 NODE = np.dtype(
     [
@@ -96,6 +97,25 @@ class Inducer:
             Found(tuple(sorted(islice(each, own["size"]))), float(own["score"]))
             for own, each in zip(found, conditions, strict=True)
         ]
+
+    def simplest(self, places: Places, views: Sequence[int], most: int) -> list[Found]:
+        """The best contexts with a condition on each of these views, from as many simple classes as can all be tried."""
+        costs, size = self._tables.class_costs, len(self._tables.members)
+        classes = np.argsort(costs[1:], kind="stable")[: round(TRIED_AT_ONCE ** (1 / len(views)))] + 1
+        cells = np.ravel_multi_index(tuple(places.symbols[:, views].T), [size] * len(views))
+        gains = np.bincount(cells, places.wanted - places.unwanted, size ** len(views)).astype(np.float32)
+        for _ in views:
+            gains = gains.reshape(size, -1).T @ self._tables.members[:, classes]
+        gains = gains.reshape([len(classes)] * len(views))
+        for own in np.ix_(*[costs[classes]] * len(views)):
+            gains -= own
+        gains = gains.reshape(len(classes), -1)
+        found = []
+        for first in np.argsort(-gains.max(axis=1), kind="stable")[:most].tolist():
+            best = int(gains[first].argmax())
+            chosen = classes[[first, *np.unravel_index(best, [len(classes)] * (len(views) - 1))]]
+            found.append(Found(tuple(zip(views, chosen.tolist(), strict=True)), float(gains[first, best])))
+        return [own for own in found if own.gain > 0]
 
 
 @inlined

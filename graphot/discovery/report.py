@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphot.compiled.contest import Contest
 from graphot.compiled.grammar import Span
@@ -74,7 +74,21 @@ def _tableau(speaker: Speaker, alternation: Alternation) -> Printable | None:
     return None
 
 
+def _phonotactics(details: dict[str, Any]) -> Iterator[tuple[str, list[Part]]]:
+    if details["tiers"]:
+        yield "Tiers", list(details["tiers"])
+    rows = [
+        (own["constraint"], f"{own['weight']:.2f}", own["observed"], f"{own['expected']:.0f}")
+        for own in details["constraints"]
+    ]
+    if rows:
+        yield "Constraints", list(_rows(("constraint", "weight", "observed", "expected without it"), rows))
+
+
 def sections(run: RunRecord) -> Iterator[tuple[str, list[Part]]]:
+    if "tiers" in run.result.details:
+        yield from _phonotactics(run.result.details)
+        return
     findings, speaker = Findings.of(run.result.details), Speaker(run.grammar)
     yield "Lexicon", list(_lexicon(findings))
     if not findings.alternations:
@@ -95,6 +109,8 @@ def sections(run: RunRecord) -> Iterator[tuple[str, list[Part]]]:
 
 
 def verdict(run: RunRecord) -> str:
+    if "tiers" in (details := run.result.details):
+        return f"The grammar has {counted(len(details['constraints']), 'constraint')} besides those on length, from {counted(details['forms'], 'word')}."
     findings = Findings.of(run.result.details)
     total, wrong = run.result.details["forms"], len(findings.unexplained)
     explained = (

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 from graphot.formats.paradigms import Word
@@ -38,7 +38,10 @@ _SYLLABIC = ("syllabic", "syll", "syl", "vocalic", "voc", "vowel")
 class Sounds:
     """`segments` are those of the words, and then their counterparts in stress and length, which may underlie them."""
 
-    def __init__(self, words: Sequence[Word], chart: Chart, files: Files, counterparts: bool = True) -> None:
+    def __init__(
+        self, words: Sequence[Word], chart: Chart, files: Files, counterparts: bool = True, taken: Collection[str] = ()
+    ) -> None:
+        self._taken = taken
         self.chart, self._describe = chart, cache(describe)
         self._charted = longest_match(chart) if chart else None
         pieces = {piece for word in words for piece in word.form.split()}
@@ -76,7 +79,7 @@ class Sounds:
     def unused_name(self, name: str) -> str:
         """For a class, which must not be taken for a segment."""
         names = (name, {"V": "Vowel", "C": "Consonant"}.get(name, f"{name}Class"))
-        return next((own for own in names if own not in self.segments), f"{name}Class")
+        return next((own for own in names if own not in (*self.segments, *self._taken)), f"{name}Class")
 
     def _is_segment(self, text: str) -> bool:
         return text in self.chart or bool(self._describe(text))
@@ -170,16 +173,20 @@ class Sounds:
         letters = {own: unicodedata.normalize("NFD", own) for own in vowels}
         return {own: _toneless(own) + digits[a] for own, text in letters.items() for a in digits if a in text}
 
-    def declarations(self) -> list[str]:
+    def class_lines(self) -> list[str]:
         lines = []
         for name, kind in (self.vowel_class, True), (self.consonant_class, False):
             if members := [own for own, is_vowel in zip(self.segments, self.vowels, strict=True) if is_vowel == kind]:
                 lines.append(f"class {name} = {' '.join(members)}")
+        return lines
+
+    def declarations(self) -> list[str]:
+        lines = self.class_lines()
         lines += [f"alias {alias} = {segment}" for alias, segment in self.aliases.items()]
         lines += ["spelling ipa"] if self.marks_stress else []
         charted = [own for own in self.segments if own in self.chart]
         lines += ["features from ipa"] if len(charted) < len(self.segments) else []
-        if charted:
+        if charted and self.chart[charted[0]]:
             rows = [
                 ["features", *self.chart[charted[0]]],
                 *([f"  {own}", *self.chart[own].values()] for own in charted),

@@ -40,7 +40,7 @@ def weight_lines(weights: Mapping[str, float]) -> list[str]:
 def data_lines(data: Sequence[Datum]) -> list[str]:
     if len(data) > MOST_DATA:
         return ["", f'data wanted "The {len(data):,} words that it was discovered from are too many to repeat here."']
-    return block("data", (datum_text([datum.input, datum.output], datum.count) for datum in data))
+    return block("data", (datum_text([*datum.forms.values()], datum.count) for datum in data))
 
 
 @dataclass(frozen=True)

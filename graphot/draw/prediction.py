@@ -1,6 +1,7 @@
-"""Observed shares against a grammar's probabilities."""
+"""Observed shares or ratings against what a grammar predicts."""
 
 from collections.abc import Sequence
+from statistics import linear_regression
 
 from graphot.draw.figure import BLUE, GREY, PALE, Figure, plot
 from graphot.model.errors import DataError
@@ -28,4 +29,18 @@ def draw_prediction(points: Sequence[tuple[float, float, float, str]]) -> Figure
                     printable(name), (x, y), (shift, 2), textcoords="offset points", ha=side, size=7, color=GREY
                 )
         axes.set(xlabel="Predicted", ylabel="Observed", xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+    return Figure(figure)
+
+
+def draw_ratings(points: Sequence[tuple[float, float, str]], r: float, temperature: float) -> Figure:
+    """Each point has a score, a rating and a word. Those furthest from the line of best fit are named."""
+    scores, ratings, _ = zip(*points, strict=True)
+    slope, intercept = linear_regression(scores, ratings)
+    with plot(4.8, 4.2) as figure:
+        axes = figure.subplots()
+        axes.axline((scores[0], slope * scores[0] + intercept), slope=slope, color=PALE, zorder=0)
+        axes.plot(scores, ratings, "o", color=BLUE, alpha=0.6, markersize=4)
+        for x, y, name in sorted(points, key=lambda point: -abs(slope * point[0] + intercept - point[1]))[:NAMED]:
+            axes.annotate(printable(name), (x, y), (4, 2), textcoords="offset points", size=7, color=GREY)
+        axes.set(xlabel=f"Score, exp(−penalty / {temperature:.3g})", ylabel="Rating", title=f"r = {r:.3f}")
     return Figure(figure)

@@ -34,16 +34,19 @@ class FeatureChart:
         return "\n".join(aligned_rows(self.rows())) if self.segments else "No segment has these values."
 
 
+def segments_in_class(inventory: Inventory, classes: dict[str, SymbolClass], query: str) -> tuple[str, ...]:
+    """Those that a pattern of one segment matches."""
+    line = Line(text := normal(query).strip(), Place("the query", 0, 0, text))
+    scope = Scope(Level("", kind="segments", inventory=inventory), classes, line)
+    members = SymbolClass.union(scope.string(line.parse("pattern"))).texts(inventory.segments)
+    return tuple(segment for segment in inventory.segments if segment in members)
+
+
 def chart_for(inventory: Inventory, classes: dict[str, SymbolClass], query: str | None) -> FeatureChart:
     """Of all segments, or of those that a pattern of one segment matches."""
     if not inventory.features:
         raise SettingsError("The grammar has no features. Add a 'features' chart, or 'features from ipa'.")
-    segments = inventory.segments
-    if query is not None:
-        line = Line(text := normal(query).strip(), Place("the query", 0, 0, text))
-        scope = Scope(Level("", kind="segments", inventory=inventory), classes, line)
-        members = SymbolClass.union(scope.string(line.parse("pattern"))).texts(segments)
-        segments = tuple(segment for segment in segments if segment in members)
+    segments = inventory.segments if query is None else segments_in_class(inventory, classes, query)
     values = {s: {name: known.get(s, "0") for name, known in inventory.features.items()} for s in segments}
     return FeatureChart(list(inventory.features), values)
 

@@ -9,9 +9,10 @@ from lark import Token, Tree
 
 from graphot.gen.constraints.conjunction import Conjunction
 from graphot.gen.constraints.markedness import Ban
+from graphot.model import limits
 from graphot.model.constraints import FAMILY_FIELDS, FIELD, Constraint, Family, Home, Test, fill
 from graphot.model.errors import suggestion
-from graphot.model.symbols import Either, SymbolClass, can_be_empty
+from graphot.model.symbols import ANY_SEGMENT, Chain, Either, Maybe, SymbolClass, can_be_empty
 from graphot.rules import faithfulness
 from graphot.rules.categories import read_alignment
 from graphot.rules.lines import text_of, tokens_in
@@ -146,3 +147,13 @@ def _ban(parts: list[Any], above: Scope, below: Scope) -> Test:
     if tier := next((tier for tier in below.level.inventory.tiers if tier.name == parts[1]), None):
         return Ban(pattern, autosegments=tier)
     return Ban(pattern, below.one(parts[1]))
+
+
+@defines("length")
+def _length(parts: list[Any], above: Scope, below: Scope) -> Test:
+    """A word of so many segments, or each segment past that many."""
+    if int(parts[1]) > limits.FORM_SYMBOLS:
+        raise below.line.error(f"A form has at most {limits.FORM_SYMBOLS:,} symbols.", parts[1])
+    (edge,), segments = below.items(Token("WORD", "#")), [ANY_SEGMENT] * int(parts[1])
+    rest = [Maybe(ANY_SEGMENT, repeated=True), ANY_SEGMENT] if parts[0].endswith("over") else [edge]
+    return Ban(Chain((edge, *segments, *rest)))

@@ -36,8 +36,9 @@ def read_levels(
     listed = any(statement.kind == "tableau" for statement in statements)
     if listed and not declared:
         return Level("Input"), Level("Output")
-    if not 2 <= len(declared) <= limits.LEVELS:
-        message = f"A grammar has from 2 to {limits.LEVELS} levels, each on a line such as 'level UF |_|'."
+    least = 2 if listed or any(statement.kind == "gen" for statement in statements) else 1
+    if not least <= len(declared) <= limits.LEVELS:
+        message = f"A grammar has from {least} to {limits.LEVELS} levels, each on a line such as 'level UF |_|'."
         raise RuleError(message, Place(file))
     default = "wholes" if listed else "segments" if inventory.segments else "names"
     kinds, scales, levels = _implied_kinds(statements), _scales(statements, continua, declared), []

@@ -168,7 +168,15 @@ class Scope:
             raise self.line.error(f"There is no class '{token}'.{hint} If it spells segments, space them out.", token)
 
     def _bundle(self, tree: Tree[Token]) -> SymbolClass:
-        return reduce(and_, map(self._condition, conditions(tree)))
+        first, *rest = conditions(tree)
+        known = (*self.classes, *self.level.inventory.literals)
+        if first.type == "QUOTED" or not first.startswith("^") or first in known or not (first[1:] or rest):
+            return reduce(and_, map(self._condition, (first, *rest)))
+        found = reduce(and_, map(self._condition, [first.update(value=first[1:]), *rest] if first[1:] else rest))
+        if found.roles:
+            raise self.line.error("^ goes before features and classes, and not before roles.", first)
+        segments = self.level.inventory.segments
+        return SymbolClass.of(*(segment for segment in segments if segment not in found.texts(segments)))
 
     def values(self, token: Token) -> tuple[str, set[str | None]] | None:
         """The feature that a part of a bundle is about, and the values that it allows."""
