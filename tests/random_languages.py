@@ -100,7 +100,7 @@ def word_list(
     seed: int, planted: list[str], size: int, consonants: list[str] = CONSONANTS
 ) -> tuple[list[str], list[list[str]]]:
     """Random words that have none of the `planted` patterns, and for each of those some words that have only it."""
-    rng, vowels, shapes = random.Random(seed), "a e i o u".split(), ["CV", "CV", "CVC", "V", "VC"]
+    rng, vowels, shapes = random.Random(seed), VOWELS, ["CV", "CV", "CVC", "V", "VC"]
     features = graphot.parse(
         f"level A\nlevel B\nsegments {' '.join(consonants + vowels)}\nfeatures from ipa\ngen A => B"
     ).features

@@ -42,7 +42,7 @@ class Scored(NamedTuple):
 
 
 class Correlation(NamedTuple):
-    """`r` is Pearson's, between the ratings and exp(-penalty / `temperature`) where that is highest. `rho` is Spearman's."""
+    """Pearson's `r` is between the ratings and exp(-penalty / `temperature`), at its highest. `rho` is Spearman's."""
 
     r: float
     rho: float

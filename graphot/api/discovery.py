@@ -26,7 +26,7 @@ def discover(
 
     The data are a file, a DataFrame or pairs. `features` is a chart in place of the IPA's values. With a `grammar`, its
     GEN and its constraints are used, and only the lexicon and the ranking are found. For forms alone, at most so many
-    `constraints` are added to any of the grammar's, and each `tier` that is named stands in for those that would be found.
+    `constraints` are added to any of the grammar's, and a `tier`, or several, replace those that would be found.
 
     >>> words = {"day": "tak", "day+pl": "tage", "wheel": "rat", "wheel+pl": "rade", "lot": "los", "lot+pl": "loze"}
     >>> graphot.discover(words | {"sack": "zak", "sack+pl": "zake"}).lexicon

@@ -132,7 +132,8 @@ def _by_source(statement: Statement) -> Iterator[str]:
     groups = grouped(sorted(sources), lambda key: (key[0], bits(source for _, source in sources[key])))
     for (new, beside), keys in groups.items():
         context = _context(statement, with_first(statement.sides, statement.source, beside))
-        yield f"may {_focus(statement, bits(old for _, old in keys), True)} -> {statement.classes.literal(new)} / {context}"
+        focus = _focus(statement, bits(old for _, old in keys), True)
+        yield f"may {focus} -> {statement.classes.literal(new)} / {context}"
 
 
 def _context(statement: Statement, sides: Sides) -> str:

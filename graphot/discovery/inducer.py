@@ -99,7 +99,7 @@ class Inducer:
         ]
 
     def simplest(self, places: Places, views: Sequence[int], most: int) -> list[Found]:
-        """The best contexts with a condition on each of these views, from as many simple classes as can all be tried."""
+        """The best contexts with a condition on each of these views, from as many simple classes as can be tried."""
         costs, size = self._tables.class_costs, len(self._tables.members)
         classes = np.argsort(costs[1:], kind="stable")[: round(TRIED_AT_ONCE ** (1 / len(views)))] + 1
         cells = np.ravel_multi_index(tuple(places.symbols[:, views].T), [size] * len(views))

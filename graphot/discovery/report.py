@@ -110,7 +110,8 @@ def sections(run: RunRecord) -> Iterator[tuple[str, list[Part]]]:
 
 def verdict(run: RunRecord) -> str:
     if "tiers" in (details := run.result.details):
-        return f"The grammar has {counted(len(details['constraints']), 'constraint')} besides those on length, from {counted(details['forms'], 'word')}."
+        size, words = counted(len(details["constraints"]), "constraint"), counted(details["forms"], "word")
+        return f"From {words}, the grammar has {size} besides those on length."
     findings = Findings.of(run.result.details)
     total, wrong = run.result.details["forms"], len(findings.unexplained)
     explained = (

@@ -12,7 +12,7 @@ from graphot.discovery.patterns import Sides, side_text, sides_of, with_conditio
 
 
 class Statement:
-    """`source` is the side of the neighbour that it agrees with or copies, if any. `role` limits it to roots or affixes,
+    """`source` is the side of any neighbour that it agrees with or copies. `role` limits it to roots or affixes,
     and `spared` are the segments that it could change but does not."""
 
     def __init__(self, scorer: Scorer, process: Process) -> None:

@@ -67,7 +67,7 @@ def forward(following: np.ndarray, masses: np.ndarray) -> Iterator[tuple[np.ndar
 
 
 def expected(following: np.ndarray, masses: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The log mass of the strings of each length, and how often each arc is taken by `counts[n]` strings of length n."""
+    """The log mass of the strings of each length, and how often `counts[n]` strings of length n take each arc."""
     steps = [step for step, _ in zip(forward(following, masses), counts, strict=False)]
     ends = np.array([max(shares @ masses[:, -1], np.finfo(float).tiny) for shares, _ in steps])
     flows, later = np.zeros(masses.shape), np.zeros(len(following))

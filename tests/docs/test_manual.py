@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: +title=\"(.+?)\")?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # On these pages, what follows a command is exactly what it prints, except where a line is cut short by '…'.
-VERBATIM = ("README.md", "tutorial.md")
+VERBATIM = ("README.md", "tutorial.md", "discovery.md")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
