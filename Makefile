@@ -22,7 +22,7 @@ quick: install
 
 # Kernels index their arrays unchecked, so their tests run once more with the checks on.
 bounds: install
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/engine tests/gen tests/analysis tests/derivation/test_commands.py tests/learning/test_update_rules.py tests/compiled/test_trained.py tests/compiled/test_deferred.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/engine tests/gen tests/analysis tests/derivation/test_commands.py tests/learning/test_update_rules.py tests/compiled/test_trained.py tests/compiled/test_deferred.py tests/discovery
 
 lint: install
 	$(BIN)/ruff check .

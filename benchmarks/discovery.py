@@ -130,7 +130,7 @@ def phonotactics() -> Iterator[Row]:
     folder, found = DATA / "phonotactics", []
     for seed in range(10):
         taken = seconds(
-            lambda: found.append(
+            lambda seed=seed: found.append(
                 graphot.discover(folder / "onsets.tsv", features=folder / "onset-features.txt", seed=seed)
             )
         )

@@ -51,5 +51,7 @@ if __name__ == "__main__":
     store.save(grammar.fit(grid={"sd": [1, 10]}, leave_out=True, test=[("cat", "did")]), "grid")
     store.learn(cyclic.using([("bad", "bat")]), "stratal", **few)
     plurals = {"a": "bat", "a+pl": "bada", "b": "dit", "b+pl": "dida", "c": "tat", "c+pl": "tata", "d+pl": "bibu"}
-    store.save(graphot.discover(plurals | {"e": "tit", "e+pl": "tida", "d": "bat"}), "discovered")
+    store.save(
+        graphot.discover(plurals | {"e": "tit", "e+pl": "tida", "d": "bat", "f": "", "f+pl": "dada"}), "discovered"
+    )
     store.save(graphot.discover(["ba", "da", "bada", "daba", "dada"]), "phonotactics")

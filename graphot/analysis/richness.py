@@ -67,6 +67,7 @@ class _Base:
     """The inputs are on the first level of segments, so that no lexicon limits them."""
 
     def __init__(self, speaker: Speaker) -> None:
+        speaker.grammar.check_levels()
         decision = speaker.settings.decision.replace("maxent", "hg")
         self.speaker = Speaker(speaker.grammar, speaker.values, **speaker.changes | {"decision": decision, "noise": 0})
         self.spec = spec = self.speaker.grammar.written

@@ -206,6 +206,7 @@ class Grammar:
         from graphot.analysis.partial_order import unranked_in
         from graphot.analysis.serial_check import check_derivations
 
+        self.compiled.check_levels()
         speaker = Speaker(self.compiled, rank=rank, strata=strata, decision=decision, direction=direction)
         if speaker.grammar.written.schedule:
             report = check_derivations(speaker, self.compiled.files.notes)

@@ -183,7 +183,7 @@ class CompiledGrammar:
 
         They serve any decision mechanism unless only the `unbounded` candidates are needed.
         """
-        self._check_levels()
+        self.check_levels()
         direction = direction or self.written.settings.direction
         if self.written.schedule:
             return self._derived(direction, test, "unbounded" if need == "unbounded" else "all")
@@ -196,7 +196,7 @@ class CompiledGrammar:
             self._compiled[key] = cached_data(self.spec, (), *key)
         return self._compiled[key]
 
-    def _check_levels(self) -> None:
+    def check_levels(self) -> None:
         if not self.written.last:
             raise SettingsError(
                 f"{self.name} has one level, so it maps no input to an output. It scores words with predict, and draws "
@@ -232,7 +232,7 @@ class CompiledGrammar:
 
     def request(self, form: str, span: Span = WHOLE) -> Request:
         to, start, until, via = span
-        self._check_levels()
+        self.check_levels()
         levels, last = self.written.levels, self.written.last
         first = 0 if start is None else find_level(levels, start)
         end = (0 if first == last else last) if until is None else find_level(levels, until)
@@ -254,7 +254,7 @@ class CompiledGrammar:
 
     def compiler(self, *requests: Request) -> Compiler | FlatCompiler:
         """A compiler that can serve these requests. Recent ones are kept, with the transducers they have built."""
-        self._check_levels()
+        self.check_levels()
         if self.spec.tableaus:
             return self._flat
         seeds = seeds_for(self.spec, requests)

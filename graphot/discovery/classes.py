@@ -25,7 +25,20 @@ FEATURE, MAJOR_CLASS, SEGMENT, EDGE, OR_EDGE, COMPLEMENT = 0.5, 0.4, 0.9, 0.4, 0
 UNUSUAL, MIXED = 0.25, 0.25
 _PRIVATIVE = {*ARTICULATORS, "lateral", "strident", "spread", "constricted", "delayed-release", "nasal", "front"}
 _DETAILS = {"front", "tense", "distributed", "laryngeal", "hireg", "velaric"}
-_FAMILIAR = ("sonorant", "voice", "nasal", "high", "back", "round", "low", "continuant", "long", "hitone", "coronal")
+_FAMILIAR = (
+    "sonorant",
+    "voice",
+    "nasal",
+    "high",
+    "back",
+    "round",
+    "low",
+    "continuant",
+    "long",
+    "stress",
+    "hitone",
+    "coronal",
+)
 
 
 class NaturalClass(NamedTuple):

@@ -85,4 +85,5 @@ def narrower(statement: Statement, at_edges: bool) -> dict[str, str]:
     places = IN_MORPHEMES | (AT_EDGES if at_edges and statement.kind != SWAP else {})
     places |= {own: f"in {own}" for own in texts}
     plain = {"Ident": "ident"} if name.startswith("Ident(") else {}
+    plain |= {"No-Skipping": "input contiguity in morpheme"} if at_edges and statement.kind == DELETE else {}
     return plain | {f"{name}-{where}": f"{test} {own}" for where, own in places.items()}

@@ -38,7 +38,7 @@ _PATHS = [
     (VOWELS, NEXT),
     (VOWELS, NEXT, NEXT),
 ]
-_RARE_TIERS = (("strident", "+"), ("hitone", "+"), ("nasal", "+"))
+_RARE_TIERS = (("strident", "+"), ("hitone", "+"), ("stress", "+"), ("nasal", "+"))
 
 
 class View(NamedTuple):

@@ -6,13 +6,17 @@ from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, NamedTuple
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from graphot.analysis.chances import Chances
 from graphot.analysis.maxent import DerivedLikelihood, Likelihood
 from graphot.analysis.solve.evidence import Evidence
 from graphot.compiled.data import parse_request
 from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
+from graphot.compiled.speaker import Speaker
+from graphot.engine.outputs import SAME
 from graphot.learning.results import Learner, Result
 from graphot.learning.run import RunRecord
 from graphot.model.data import Datum
@@ -113,6 +117,8 @@ def run_of(grammar: CompiledGrammar, seed: int) -> RunRecord:
     ranking = starting_ranking(grammar.written, settings, compiled.homes)
     if compiled.derivations:
         paths, produced = DerivedLikelihood(compiled, ranking).outcome(ranking)
+        if not settings.maxent:
+            produced = np.array(Chances(Speaker(grammar)).of(grammar.data)) > 1 - SAME
     elif settings.maxent:
         with ThreadPoolExecutor(1) as pool:
             paths, produced = Likelihood(Evidence(grammar.spec, compiled, "production", grammar.data), pool).outcome(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -75,7 +75,7 @@ class Hypothesis:
     def morph(self, number: int) -> Segments:
         return tuple(self.morphs.segments[number, : self.morphs.lengths[number]].tolist())
 
-    def with_morphs(self, new: dict[int, Sequence[int]]) -> Hypothesis:
+    def with_morphs(self, new: Mapping[int, Sequence[int]]) -> Hypothesis:
         """It has yet to be measured."""
         segments, lengths = (own.copy() for own in self.morphs)
         for number, form in new.items():

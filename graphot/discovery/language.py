@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 
 from graphot.discovery.allomorphs import assigned, with_allomorphs
+from graphot.discovery.allophones import without_allophones
 from graphot.discovery.changes import Changes
 from graphot.discovery.classes import Classes
 from graphot.discovery.contexts import MORPH, ROOT, Views
@@ -103,7 +104,9 @@ class Language:
         for process in best.processes:
             other = scorer.measured(best, [own for own in best.processes if own is not process])
             best = other if other.is_better(best) else best
-        return best
+        gaps = self.meanings[self.attested :]
+        roots = {self.morphology.parts[own[self.morphology.root_of(own)]].after for own in gaps}
+        return without_allophones(scorer, best, roots)
 
     @cached_property
     def cells(self) -> np.ndarray:

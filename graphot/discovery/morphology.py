@@ -26,15 +26,15 @@ class Parts(NamedTuple):
 
 
 def roots_among(meanings: Sequence[Meaning]) -> set[str]:
-    """A morpheme that stands alone is a root, and so is one that is the rarest in most of its words."""
+    """A root stands alone, or is the rarest in most of its words, if they have no such root."""
     counts = Counter(morpheme for meaning in meanings for morpheme in meaning)
 
     def rarest(meaning: Meaning) -> str:
         return min(meaning, key=lambda own: counts[own] * (1 if own == meaning[0] else HEAD_START))
 
-    votes = Counter(map(rarest, meanings))
-    roots = {own for own, count in votes.items() if 2 * count > counts[own]}
-    roots |= {meaning[0] for meaning in meanings if len(meaning) == 1}
+    roots = {meaning[0] for meaning in meanings if len(meaning) == 1}
+    votes = Counter(rarest(meaning) for meaning in meanings if roots.isdisjoint(meaning))
+    roots |= {own for own, count in votes.items() if 2 * count > counts[own]}
     return roots | {rarest(meaning) for meaning in meanings if roots.isdisjoint(meaning)}
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import compress
 
 from graphot.formats.paradigms import Word
 from graphot.model import limits
@@ -184,15 +185,24 @@ class Sounds:
         lines = self.class_lines()
         lines += [f"alias {alias} = {segment}" for alias, segment in self.aliases.items()]
         lines += ["spelling ipa"] if self.marks_stress else []
-        charted = [own for own in self.segments if own in self.chart]
+        charted = {own: self.chart[own] for own in self.segments if own in self.chart}
         lines += ["features from ipa"] if len(charted) < len(self.segments) else []
-        if charted and self.chart[charted[0]]:
-            rows = [
-                ["features", *self.chart[charted[0]]],
-                *([f"  {own}", *self.chart[own].values()] for own in charted),
-            ]
-            lines += aligned_rows(rows)
-        return lines
+        return lines + _chart_lines(charted) + _chart_lines(self._stress_chart())
+
+    def _stress_chart(self) -> Chart:
+        """The IPA would take the accents for tones."""
+        stressed = self.stressed()
+        vowels = compress(self.segments, self.vowels) if stressed else ()
+        digits = {vowel: stressed.get(vowel, "0")[-1] for vowel in vowels}
+        degrees = {"stress": "12"} | ({"primary": "1"} if "2" in digits.values() else {})
+        degrees |= dict.fromkeys(("hitone", "hireg", "loreg"), "")
+        return {vowel: {name: "-+"[digit in own] for name, own in degrees.items()} for vowel, digit in digits.items()}
+
+
+def _chart_lines(chart: Chart) -> list[str]:
+    features = next(iter(chart.values()), {})
+    rows = ([f"  {segment}", *values.values()] for segment, values in chart.items())
+    return [*aligned_rows([["features", *features], *rows])] if features else []
 
 
 def _toneless(vowel: str) -> str:

@@ -154,7 +154,8 @@ class _Paradigms:
         if rows and all(len(row.cells) == len(header.cells) + 1 for row in rows) and find_word(header, LABELS) is None:
             header = Row(header.line, ["", *header.cells])  # As R writes the names of its rows.
         label = find_word(header, LABELS, [part])
-        notes = [at for at, cell in enumerate(header.cells) if heading(cell).removesuffix("s") in (*NOTES, *LABELS)]
+        formless = {word + plural for word in (*NOTES, *LABELS) for plural in ("", "s", "es")}
+        notes = [at for at, cell in enumerate(header.cells) if heading(cell) in formless]
         columns = [at for at in range(len(header.cells)) if at not in (*notes, part)]
         if label is None:
             label = columns[0]

@@ -152,7 +152,7 @@ def read_sub_gen(connection: Connection, row: Row[Any], name: str) -> Any:
 def _small_inputs(grammar: CompiledGrammar) -> list[str]:
     forms = list(dict.fromkeys([*grammar.written.inputs_from("data"), *grammar.written.inputs]))
     room = SMALL_CANDIDATES
-    if grammar.written.schedule:  # Its trellises depend on the ranking.
+    if grammar.written.schedule or not grammar.written.last:  # Trellises depend on the ranking, or there are none.
         return []
     try:
         small = len(forms) <= SMALL_INPUTS and all(

@@ -120,7 +120,13 @@ a    lut  lodi
 b    vus  vozi
 c    ruk  rogi
 d    ʒup  ʒobi
-e    bur  bori
+e    bur  buri
+m    mul  muli
+n    dup  dupi
+o    gut  guti
+p    suk  sogi
+q    put  podi
+r    kus  kozi
 f    kot  koti
 g    nos  nosi
 h    sok  soki
@@ -157,7 +163,8 @@ def test_an_underlying_form_mixes_what_different_words_show():
     ("rows", "change", "stem"),
     [
         (
-            "a katel katla/b pamer pamra/c sogen sogna/d bidem bidma/e tel tela/f makel makela/g rasen rasena/h sok soka",
+            "a katel katla/b pamer pamra/c sogen sogna/d bidem bidma/e tel tela/f makel makela/g rasen rasena/"
+            "h sok soka",
             "∅ → e",
             "katl",
         ),
@@ -175,6 +182,12 @@ def test_segments_come_go_and_change_places(rows, change, stem):
     assert len(found.alternations) == 1 and change in found.alternations["change"][0]
 
 
+def test_the_last_of_any_two_consonants_is_deleted():
+    stems = ["last", "mist", "pend", "kold", "rask", "belt", "pat", "rok", "sil", "mad"]
+    found = discovered("\n".join(["stem sg pl", *(f"{own} {own[:3]} {own}i" for own in stems)]))
+    assert found.error == 0 and "No-Skipping" in found.grammar.constraints
+
+
 def test_a_suppletive_affix_is_listed_with_its_condition():
     stems = ["pam", "sol", "kit", "nun", "rak", "tam", "pa", "solo", "kiti", "nu", "ra", "temo"]
     rows = [f"s{at} {stem} {stem}{'gawu' if stem[-1] in 'aiou' else 'i'}" for at, stem in enumerate(stems)]
@@ -183,7 +196,7 @@ def test_a_suppletive_affix_is_listed_with_its_condition():
     assert list(found.predictions["form"]) == ["lupegawu", "lupi"] and "shorter than deriving" in repr(found)
 
 
-@pytest.mark.parametrize("odd", ["i mug muge", "i wek wok"])
+@pytest.mark.parametrize("odd", ["i mus mise", "i wek woke"])
 def test_a_lone_exception_is_listed_and_counts_as_an_error(odd):
     found = discovered(DEVOICING + odd)
     assert len(found.unexplained) == 1 and found.error == 1 / 18 and found.lexicon["a"] == "tag"
@@ -210,6 +223,7 @@ def test_marks_of_stress_come_back_as_they_were_typed():
         f    _        niˈkumi
     """)
     assert found.error == 0 and list(found.predictions["form"]) == ["ˈniku"]
+    assert "Ident(stress)" in found.grammar.constraints
 
 
 def test_a_chart_gives_the_features_of_any_symbols(tmp_path):
@@ -252,12 +266,12 @@ def test_a_long_list_is_searched_on_a_sample():
 
 
 def test_the_command_writes_reports_and_stores(cli, tmp_path):
-    table(DEVOICING + "i _ nige\nj mug muge").to_csv(tmp_path / "words.csv", index=False)
+    table(DEVOICING + "i _ nige\nj wek woke").to_csv(tmp_path / "words.csv", index=False)
     printed = cli("discover", "words.csv", "-o", "out.ot", "--name", "mine")
     assert all(part in printed for part in ("LEXICON", "ALTERNATIONS", "☞", "UNEXPLAINED", "nik", "run 1"))
     assert printed.partition("Stored as")[0] in cli("runs", "show", "mine")
     assert cli("sql", "SELECT meaning, form FROM predicted_cells", "--json")["rows"] == [["i+sg", "nik"]]
-    assert cli("sql", "SELECT form FROM unexplained", "--json")["rows"] in ([["mug"]], [["muge"]])
+    assert cli("sql", "SELECT form FROM unexplained", "--json")["rows"] in ([["wek"]], [["woke"]])
     assert cli("sql", "SELECT words FROM alternations", "--json")["rows"] == [[4]]
     for command in ("check", "solve", "learn", "fit", "typology", "predict"):
         cli(command, "out.ot")

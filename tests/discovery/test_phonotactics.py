@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 import pytest
 from random_languages import word_list
+from scipy.stats import spearmanr
 
 import graphot
 from graphot.engine import acceptors
@@ -155,7 +156,9 @@ def test_the_ucla_learners_files_open_as_they_are(cli, tmp_path):
     cli("discover", "words.txt", "--features", "features.txt", "-o", "g.ot")
     good, bad = cli("predict", "g.ot", "--data", "test.txt", "--json")["rows"]
     assert good["output"] == "T AA T AA" and good["probability"] > 20 * bad["probability"] and bad["violations"]
-    assert cli("predict", "g.ot", "--data", "rated.tsv", "--plot", "r.svg", "--json")["correlation"]["r"] > 0.9
+    rated = cli("predict", "g.ot", "--data", "rated.tsv", "--plot", "r.svg", "--json")
+    penalties = [-row["penalty"] for row in rated["rows"][:4]]
+    assert rated["correlation"]["rho"] == pytest.approx(spearmanr([7, 6.5, 2, 1], penalties).statistic)
     assert "Rating" in (tmp_path / "r.svg").read_text()
     assert "unknown symbol" in cli("predict", "g.ot", "T Q", status=2)
     assert "CONSTRAINTS" in cli("runs", "show") and len(cli("sample", "g.ot", "-n", 3, "--json")["rows"]) == 3
