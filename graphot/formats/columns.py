@@ -27,6 +27,7 @@ COUNTS = (
     "p",
 )
 NOTES = ("id", "item", "speaker", "subject", "participant", "language", "note", "comment", "gloss", "source")
+REMARKS = (*NOTES, "remark", "example", "description")
 
 _COUNT = re.compile(
     r"(?<![a-z])(freq|(count|token|occurrence|proportion)s?(?![a-z])|observed|probabilit|percent|n.?obs$)"
@@ -52,6 +53,12 @@ class Columns:
 
     def name(self, column: int) -> str:
         return (self.header and self.header.cell(column)) or f"column {column + 1}"
+
+
+def headed(header: Row, words: Sequence[str]) -> list[int]:
+    """The columns that one of these words heads, in the singular or the plural."""
+    names = {word + plural for word in words for plural in ("", "s", "es")}
+    return [at for at, cell in enumerate(header.cells) if heading(cell) in names]
 
 
 def _headings(row: Row) -> list[str]:

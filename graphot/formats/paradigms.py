@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from graphot.formats.columns import NOTES, OUTPUTS, find_count, find_word
+from graphot.formats.columns import OUTPUTS, REMARKS, find_count, find_word, headed
 from graphot.formats.table import TITLE_ROWS, Row, Table, heading, is_number, read_table
 from graphot.model.errors import DataError, Place, suggestion
 from graphot.model.files import Files
@@ -20,7 +20,7 @@ LABELS = ("stem", "root", "lexeme", "lemma", "meaning", "gloss", "translation", 
 ALIKE = 55
 """The similarity, in per cent, from which two cells look like forms of one word."""
 
-_EMPTY = re.compile(r"[-–—_?*.…\s]*|n/a|N/A|NA|#N/A")
+_EMPTY = re.compile(r"[-–—_?*.…\s]*|n/a|#?N/A|NA|NaN")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]|/([^/]*)/")
 _VARIANTS = re.compile(r"\s*[~∼,;]\s*|\s+/\s+|(?<=[^\s/])/(?=[^\s/])")
 
@@ -76,7 +76,7 @@ def read_words(files: Files, name: str, by: str | None = None) -> dict[str, Word
 
 def variants(cell: str) -> list[str]:
     """The forms of a cell, without their brackets."""
-    forms = (_unbracketed(form) for form in _VARIANTS.split(_unbracketed(cell)))
+    forms = (_unbracketed(form) for form in _VARIANTS.split(_unbracketed(cell)) if not _EMPTY.fullmatch(cell))
     return list(dict.fromkeys(form for form in forms if not _EMPTY.fullmatch(form)))
 
 
@@ -154,8 +154,7 @@ class _Paradigms:
         if rows and all(len(row.cells) == len(header.cells) + 1 for row in rows) and find_word(header, LABELS) is None:
             header = Row(header.line, ["", *header.cells])  # As R writes the names of its rows.
         label = find_word(header, LABELS, [part])
-        formless = {word + plural for word in (*NOTES, *LABELS) for plural in ("", "s", "es")}
-        notes = [at for at, cell in enumerate(header.cells) if heading(cell) in formless]
+        notes = headed(header, (*REMARKS, *LABELS))
         columns = [at for at in range(len(header.cells)) if at not in (*notes, part)]
         if label is None:
             label = columns[0]

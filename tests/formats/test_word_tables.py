@@ -32,6 +32,11 @@ def test_a_table_without_names_takes_its_first_forms():
     assert words("nom\tgen\ntak\ttaga\nros\trosa")[0][:2] == [("tak+nom", "tak"), ("tak+gen", "taga")]
 
 
+@pytest.mark.parametrize("cell", ["n/a", "#N/A", "NaN", "–", "?"])
+def test_an_empty_cell_may_say_so(cell):
+    assert words(f"stem\tsg\tpl\tRemarks\nday\t{cell}\ttage\tchecked")[0] == [("day+pl", "tage")]
+
+
 @pytest.mark.parametrize("cell", ["tak ~ tag", "tak, tag", "tak/tag", "[tak] ~ [tag]"])
 def test_a_cell_can_have_variants(cell):
     assert words(f"stem\tsg\nday\t{cell}")[0] == [("day+sg", "tak"), ("day+sg", "tag")]
@@ -61,7 +66,13 @@ def test_a_mistake_is_named_with_its_place(text, message, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["\tsyl\tvoice\na\t+\t0\nb\t-\t+", "syl voice\na + 0\nb − +", "segment,syl,voice\na,1,\nb,-1,1"]
+    "text",
+    [
+        "My own chart\nsound\tsyl\tRemarks\tvoice\na\t+\tas in father\t0\nb\t-\t\t+",
+        "\tsyl\tvoice\na\t+\t0\nb\t-\t+",
+        "syl voice\na + 0\nb − +",
+        "segment,syl,voice\na,1,\nb,-1,1",
+    ],
 )
 def test_charts(text):
     assert read_features(Files({"t": text.encode()}), "t") == {
