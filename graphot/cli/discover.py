@@ -59,7 +59,7 @@ def discover(
             seed=seed,
             progress=tell,
         )
-    files = {part: _file_for(output, part, at) if output else None for at, part in enumerate(found, 1)}
+    files = dict(zip(found, _files_for(output, list(found)) if output else [None] * len(found), strict=True))
     for part, file in files.items():
         if file:
             refuse_overwriting(sources, file)
@@ -103,9 +103,9 @@ def _check_output(output: str, sources: list[str], db: str) -> None:
         raise DataError("The file cannot be written: this is a folder, or is in one that is not there.", Place(output))
 
 
-def _file_for(output: str, part: str, number: int) -> str:
-    """A language's name goes before the ending, if it is safe in a file's name."""
-    if not part:
-        return output
-    path = Path(output)
-    return str(path.with_stem(f"{path.stem}-{part if re.fullmatch(r'[\w-]{1,60}', part) else f'row{number}'}"))
+def _files_for(output: str, parts: list[str]) -> list[str]:
+    """Each language's name goes before the ending, with its number if the names would otherwise not all differ."""
+    path, names = Path(output), [re.sub(r"\W+", "-", own)[:60] for own in parts]
+    if len({own.casefold() for own in names}) < len(names):
+        names = [f"{at}-{own}" for at, own in enumerate(names, 1)]
+    return [str(path.with_stem(f"{path.stem}-{own}")) if own else output for own in names]

@@ -76,9 +76,11 @@ def _splits(scorer: Scorer, hypothesis: Hypothesis, morph: int) -> Iterator[Hypo
     if gains.clip(min=0).sum() <= ALLOMORPH:
         return
     slots, options = hypothesis.corpus.slots[words], list[Allomorph]()
-    by_class = gains @ classes.table[_neighbours(scorer, hypothesis, words, (slots == morph).argmax(axis=1), morph)]
+    beside = classes.table[_neighbours(scorer, hypothesis, words, (slots == morph).argmax(axis=1), morph)]
+    by_class = gains @ beside
     best = max(range(1, classes.inside), key=lambda at: by_class[at] - classes.all[at].cost)
-    options.append(Allomorph(new, morph, ALLOMORPH + classes.all[best].cost, classes.all[best].members))
+    if beside[gains > 0, best].sum() > 1:  # One word is no evidence about a class.
+        options.append(Allomorph(new, morph, ALLOMORPH + classes.all[best].cost, classes.all[best].members))
     usual, names = _usual_slots(hypothesis)[words], scorer.morphology.morphemes
     roots = usual[np.arange(len(words)), hypothesis.corpus.roots[words]]
     is_root = morph >= scorer.morphology.affixes

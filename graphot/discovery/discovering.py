@@ -11,26 +11,32 @@ from graphot.discovery.paradigms import discover_paradigms
 from graphot.discovery.sounds import Sounds
 from graphot.discovery.word_lists import discover_phonotactics
 from graphot.formats.feature_table import read_features
-from graphot.formats.paradigms import read_words
+from graphot.formats.paradigms import Words, read_words
 from graphot.formats.table import delimited
 from graphot.learning.run import RunRecord
 from graphot.model import limits
-from graphot.model.errors import DataError, SettingsError
+from graphot.model.errors import DataError, Place, SettingsError
 from graphot.model.files import Files, Reading
 from graphot.model.settings import Settings
 
 
 def _file_of(data: Data, sheet: str | None) -> tuple[Files, str]:
-    """Rows that are given in Python are read as a list."""
+    """Rows that are given in Python are read as a list. A DataFrame's index counts if it has a name."""
+    if any(getattr(getattr(data, "index", None), "names", ())):
+        data = data.reset_index()  # type: ignore[union-attr]
     if file := file_of(data, Reading(sheet)):
         return file
-    assert isinstance(data, Iterable)
-    rows: list[Any] = [
-        (row,) if isinstance(row, str) else row for row in (data.items() if isinstance(data, Mapping) else data)
-    ]
-    sizes = {len(row) if isinstance(row, tuple | list) else 0 for row in rows}
+    given: Any = data.items() if isinstance(data, Mapping) else data if isinstance(data, Iterable) else [data]
+    rows = [(row,) if isinstance(row, str) else row for row in given]
+    sizes = {
+        len(row) if isinstance(row, tuple | list) and all(isinstance(own, str) for own in row[:2]) else 0
+        for row in rows
+    }
     if not (sizes == {1} or sizes <= {2, 3}):
-        raise DataError("A word is (meaning, form), or (meaning, form, count), or else all are forms alone.")
+        raise DataError(
+            "A word is (meaning, form), or (meaning, form, count), or else all are forms alone. "
+            "A paradigm table is a file or a DataFrame."
+        )
     heading = ["form"] if sizes == {1} else ["meaning", "form", "count"]
     return Files(
         {"words": "\n".join(delimited([heading, *([*map(str, row)] for row in rows)], "\t")).encode()}
@@ -74,4 +80,16 @@ def discover(
         sounds = {part: Sounds(words.attested, chart, files) for part, words in parts.items()}
         for part, words in parts.items():
             runs[part] = discover_paradigms(words, sounds[part], names[part], seed, tell)
+    for part, words in parts.items():
+        _note_unfilled(words, runs[part], files)
     return runs
+
+
+def _note_unfilled(words: Words, run: RunRecord, files: Files) -> None:
+    known = {own["meaning"] for own in run.result.details["predictions"]} | {
+        "+".join(w.meaning) for w in words.attested
+    }
+    if left := [own for own in map("+".join, words.gaps) if own not in known]:
+        named = ", ".join(left[:3]) + (f" and {len(left) - 3:,} more" if len(left) > 3 else "")
+        message = f"No form is predicted for {named}, since no word shows the root or one of the affixes."
+        files.note(message, Place(words.attested[0].place.file))

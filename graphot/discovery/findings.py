@@ -1,7 +1,9 @@
 """What was discovered, as plain data that a run keeps among its details."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, NamedTuple
@@ -13,16 +15,18 @@ from graphot.analysis.chances import Chances
 from graphot.analysis.maxent import DerivedLikelihood, Likelihood
 from graphot.analysis.solve.evidence import Evidence
 from graphot.compiled.data import parse_request
-from graphot.compiled.grammar import CompiledGrammar
+from graphot.compiled.grammar import WHOLE, CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
 from graphot.compiled.speaker import Speaker
 from graphot.engine.outputs import SAME
 from graphot.learning.results import Learner, Result
 from graphot.learning.run import RunRecord
 from graphot.model.data import Datum
+from graphot.model.errors import GraphotError
 from graphot.model.files import Files
 
 KIND = "discover"
+VARIANTS, RARE = 3, 0.05
 
 
 class Alternation(NamedTuple):
@@ -102,6 +106,15 @@ def edits_between[T: Hashable](before: Sequence[T], after: Sequence[T]) -> list[
         (None if own.tag == "insert" else before[own.src_pos], None if own.tag == "delete" else after[own.dest_pos])
         for own in edits
     ]
+
+
+def said(speaker: Speaker, meaning: str) -> str:
+    """Its likeliest output and any variants, without the structure that is not heard. Empty if it has none."""
+    level, shares = speaker.grammar.levels[-1], Counter[str]()
+    with suppress(GraphotError):
+        for form, share in speaker.distribution(meaning, WHOLE, None, 1).items():
+            shares[level.unparsed(form).replace("+", "")] += share  # type: ignore[assignment]
+    return " ~ ".join(form for at, (form, share) in enumerate(shares.most_common(VARIANTS)) if not at or share >= RARE)
 
 
 def grammar_of(text: str, name: str, data: Sequence[Datum] = ()) -> CompiledGrammar:

@@ -28,6 +28,9 @@ HELD_OUT, FEW_TYPES = 0.2, 500
 ACCURACIES = (0.005, 0.1, 0.3)
 """As in Hayes and Wilson (2008), the emptiest gaps come first, and none has over 30% of the words that are expected."""
 
+SHORT = 3
+"""Forms of at most this mean length are taken for parts of words, and their counts for numbers of different words."""
+
 IDLE = 0.1
 BEAM, CANDIDATES, AT_ONCE = 16, 6, 8
 ITERATIONS, LAST_ITERATIONS = 10, 50
@@ -64,7 +67,7 @@ class GapFinder:
     ) -> None:
         self.classes, self._tables, self._words = classes, tables, acceptors.padded(words, classes.edge)
         self._lengths, self._tokens = np.array([len(word) for word in words]), tokens
-        # A short list with counts is of parts of words, such as onsets, and it is the words that are held out.
+        # In a short list of parts of words, such as onsets, it is the words that are held out.
         by_token = len(words) < FEW_TYPES and not (tokens % 1).any()
         self._held = (
             rng.binomial(tokens.astype(np.int64), HELD_OUT)
@@ -211,7 +214,7 @@ class GapFinder:
             grammar = local = self._grown(windows, grammar, [everything, *tiers], progress)
             # Runs of three see all of a short word.
             most_tiers = (
-                MOST_TIERS if given_tiers is None and np.average(self._lengths, weights=self._tokens) > 3 else 0
+                MOST_TIERS if given_tiers is None and np.average(self._lengths, weights=self._tokens) > SHORT else 0
             )
             while len(tiers) < most_tiers and (tier := self._next_tier(grammar, tiers)):
                 tiers.append(tier)

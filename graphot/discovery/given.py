@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphot.analysis.chances import Chances
 from graphot.analysis.maxent import AnyLikelihood, DerivedLikelihood, Likelihood
 from graphot.analysis.optimum import Prior
 from graphot.analysis.solve.evidence import Evidence
@@ -27,6 +26,7 @@ from graphot.discovery.findings import (
     edits_between,
     grammar_of,
     missed,
+    said,
     with_findings,
 )
 from graphot.discovery.given_rules import GivenRules
@@ -41,7 +41,7 @@ from graphot.gen.machine import grouped
 from graphot.learning.run import RunRecord
 from graphot.model import limits
 from graphot.model.data import Datum
-from graphot.model.errors import DataError, GraphotError, LimitError, NoPathError
+from graphot.model.errors import DataError, LimitError, NoPathError
 from graphot.model.symbols import EMPTY
 
 OF_A_WORD = 64
@@ -203,19 +203,22 @@ def _run(rules: GivenRules, name: str, problem: _Problem, outcome: _Outcome, see
         if not (kept := [own for own in kept if grammar.levels[0].canonical(own.input) not in wrong]):
             raise DataError(f"The GEN of {rules.name} leads to none of the forms, such as {data[0].output}.")
     wrong |= {own.input for own in data if own not in kept} if len(kept) < len(data) else set()
-    unexplained = [Unexplained(own.input, own.output, _said(grammar, own.input)) for own in data if own.input in wrong]
+    speaker = Speaker(grammar)
+    forms, last = Counter(own.input for own in data), grammar.levels[-1]
+    doubtful = (
+        Unexplained(own.input, last.unparsed(own.output), said(speaker, own.input))
+        for own in data
+        if own.input in wrong or forms[own.input] > 1
+    )
+    unexplained = [
+        own
+        for own in doubtful
+        if own.form not in (own.derived.split(" ~ ") if forms[own.meaning] > 1 else [own.derived])
+    ]
     gaps = ["+".join(own) for own in problem.language.meanings[problem.language.attested :]]
-    filled = [Filled(own, _said(grammar, own)) for own in gaps]
+    filled = [Filled(own, said(speaker, own)) for own in gaps]
     findings = Findings(lexicon, len(data), (), list(_alternations(run)), unexplained, filled)
     return with_findings(run, findings)
-
-
-def _said(grammar: CompiledGrammar, meaning: str) -> str:
-    try:
-        outputs = Chances(Speaker(grammar)).outputs(meaning)
-    except GraphotError:
-        return ""
-    return " ~ ".join(outputs[: 1 if grammar.written.settings.maxent else 3])
 
 
 def _alternations(run: RunRecord) -> Iterator[Alternation]:

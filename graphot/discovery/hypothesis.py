@@ -35,6 +35,9 @@ PROCESS_COST, UNHEARD_SEGMENT = 1.5, 0.05
 UNEVEN, PREFIXED = 0.001, 0.02
 """Of two cuts that are otherwise as good, these favour the more even one, and a suffix over a prefix."""
 
+CIRCUMFIX = 1.5
+"""What an affix pays for having two parts, or it would take from a few roots whatever those happen to share."""
+
 FEW_WORDS, TOLL = 400, 0.003
 """What a process costs more for each further word, since among many words some slips agree by chance."""
 
@@ -190,6 +193,7 @@ class Scorer:
         lexicon += (
             UNEVEN * (morphs.lengths @ morphs.lengths) + PREFIXED * morphs.lengths[: self.morphology.affixes : 2].sum()
         )
+        lexicon += CIRCUMFIX * morphs.lengths[: self.morphology.affixes].reshape(-1, 2).all(axis=1).sum()
         grammar = sum(map(self.cost_of, processes)) + sum(own.cost for own in old.allomorphs)
         grammar += len(processes) * max(len(results) - FEW_WORDS, 0) * TOLL
         cost = float(lexicon + grammar + results["error"].sum() + USE * results["uses"].sum())

@@ -40,7 +40,8 @@ def morphology_of(words: Words) -> Morphology:
     meanings = list(dict.fromkeys(word.meaning for word in words.attested))
     if long := next((word for word in words.attested if len(word.meaning) > limits.DISCOVERED_MORPHEMES), None):
         raise LimitError(f"A word has at most {limits.DISCOVERED_MORPHEMES} morphemes.", long.place)
-    return Morphology(meanings, {own[0] for own in meanings} if words.table else roots_among(meanings))
+    longest = min(max(map(len, [*meanings, *words.gaps])), limits.DISCOVERED_MORPHEMES)
+    return Morphology(meanings, {own[0] for own in meanings} if words.table else roots_among(meanings), longest)
 
 
 def _sample(meanings: Sequence[Meaning], morphology: Morphology, rng: np.random.Generator) -> list[int]:

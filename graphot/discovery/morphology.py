@@ -39,16 +39,16 @@ def roots_among(meanings: Sequence[Meaning]) -> set[str]:
 
 
 class Morphology:
-    """Morphs are numbered with those of the affixes first."""
+    """Morphs are numbered with those of the affixes first. No word has more morphemes than the `longest`."""
 
-    def __init__(self, meanings: Sequence[Meaning], roots: Collection[str]) -> None:
+    def __init__(self, meanings: Sequence[Meaning], roots: Collection[str], longest: int) -> None:
         morphemes = dict.fromkeys(morpheme for meaning in meanings for morpheme in meaning)
         affixes, self.roots = [own for own in morphemes if own not in roots], [own for own in morphemes if own in roots]
         self.parts = {own: Parts(2 * at, 2 * at + 1) for at, own in enumerate(affixes)}
         self.affixes = len(affixes) * 2
         self.parts |= {own: Parts(-1, at) for at, own in enumerate(self.roots, self.affixes)}
         self.morphemes = [own for own, parts in self.parts.items() for part in parts if part >= 0]
-        self.slots = max(map(len, meanings)) * 2 - 1
+        self.slots = longest * 2 - 1
 
     def __len__(self) -> int:
         return len(self.morphemes)

@@ -14,6 +14,7 @@ from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.speaker import Speaker
 from graphot.discovery.changes import SWAP
 from graphot.discovery.findings import (
+    RARE,
     Alternation,
     Filled,
     Findings,
@@ -22,6 +23,7 @@ from graphot.discovery.findings import (
     edits_between,
     grammar_of,
     missed,
+    said,
     with_findings,
 )
 from graphot.discovery.freedom import CHOICES, FEW_CHOICES, affordable
@@ -168,22 +170,21 @@ class _Analyst:
             grammar_of(replace(file, exceptions={}, data=()).text(), self.name) if file.exceptions else grammar
         )
 
-        def said(numbers: Sequence[int]) -> list[str]:
+        def derived(numbers: Sequence[int]) -> list[str]:
             """As the engine has it. That is the search's own result, unless the two differ."""
             rows = [
                 Datum({0: self.meanings[at], last: overt(self.sounds.spell(language.derived(at)))}) for at in numbers
             ]
             rows = [Datum({at: grammar.levels[at].canonical(form) for at, form in row.forms.items()}) for row in rows]
-            chances = Chances(plain)
-            pairs = zip(rows, chances.of(rows) if rows else [], strict=True)
-            return [row.output if chance > 0.5 else " ~ ".join(chances.outputs(row.input)[:3]) for row, chance in pairs]
+            pairs = zip(rows, Chances(plain).of(rows) if rows else [], strict=True)
+            return [row.output if chance > 1 - RARE else said(plain, row.input) for row, chance in pairs]
 
         last = grammar.written.last
         listed, gaps = (
             [at for own in file.exceptions for at in self.variants[own]],
             range(language.attested, len(self.meanings)),
         )
-        outputs = dict(zip([*listed, *gaps], said([*listed, *gaps]), strict=True))
+        outputs = dict(zip([*listed, *gaps], derived([*listed, *gaps]), strict=True))
         forms = {at: grammar.levels[last].canonical(overt(self.sounds.spell(language.forms[at]))) for at in listed}
         unexplained = [
             Unexplained(self.meanings[at], forms[at], outputs[at]) for at in sorted(listed) if forms[at] != outputs[at]

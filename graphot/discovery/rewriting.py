@@ -201,14 +201,15 @@ def error_of(edits: np.ndarray, word: np.ndarray, size: int, form: np.ndarray, l
 
 @routine
 def word_cost(corpus: Corpus, morphs: Morphs, phonology: Phonology, number: int, scratch: Scratch) -> tuple:
-    """A word's error, its uses of processes and what they altered. A variant may do without any one process."""
+    """A word's error, its uses of processes and what they may alter. A variant may do without any one process."""
     best, uses, altered, count, word, tally = np.inf, 0, 0, len(phonology.processes), scratch.word, scratch.tally
     for skip in range(-1, count if corpus.varies[number] else 0):
         tally[USES] = tally[ALTERED] = 0
         tally[SIZE] = derived(phonology, 0, count, skip, word, assembled(corpus, morphs, number, word), tally)
         error = error_of(phonology.edits, word, tally[SIZE], corpus.forms[number], corpus.lengths[number], scratch.row)
+        altered |= tally[ALTERED]
         if error < best:
-            best, uses, altered = error, tally[USES], tally[ALTERED]
+            best, uses = error, tally[USES]
     return best, uses, altered
 
 

@@ -131,7 +131,8 @@ class Sounds:
             if self._is_vowel(piece):
                 if piece in self.chart or _toneless(piece) != piece:
                     why = "is in the chart" if piece in self.chart else "has an accent"
-                    raise word.error(f"'{piece}' {why}, so write stress on the vowels too, and not with ˈ or ˌ.")
+                    advice = "Leave ˈ and ˌ out, or give stressed vowels symbols of their own in a chart."
+                    raise word.error(f"'{piece}' {why}, so it can take no mark of stress. {advice}")
                 piece, accent = _with_accent(piece, accent), ""
             segments.append(piece)
         if accent:

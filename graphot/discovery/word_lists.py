@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -13,7 +12,7 @@ from graphot.compiled.ranking import starting_ranking
 from graphot.discovery.classes import Classes, bits
 from graphot.discovery.contexts import Views
 from graphot.discovery.findings import KIND, grammar_of
-from graphot.discovery.gaps import GapFinder
+from graphot.discovery.gaps import SHORT, GapFinder
 from graphot.discovery.given_rules import kept_lines
 from graphot.discovery.patterns import name_of
 from graphot.discovery.sounds import Chart, Sounds
@@ -25,7 +24,7 @@ from graphot.formats.rule_file import block, word
 from graphot.learning.results import Learner, Result
 from graphot.learning.run import RunRecord
 from graphot.model.data import Datum
-from graphot.model.errors import DataError, SettingsError
+from graphot.model.errors import DataError, Place, SettingsError
 from graphot.model.files import Files
 from graphot.model.selection import declared
 from graphot.rules.chart import segments_in_class
@@ -88,10 +87,12 @@ def discover_phonotactics(
     if 0 in named:
         raise SettingsError(f"No segment is on the `tier` {(tiers or ())[named.index(0)]}.")
     tables = [own for own in tables_of(given.written) if not own.is_of_length] if given else []
-    finder, rounds = (
-        GapFinder(classes, list(tokens), np.array([*tokens.values()], float), tables, generator(seed)),
-        count(1),
-    )
+    counts, rounds = np.array([*tokens.values()], float), count(1)
+    if (counts != 1).any() and np.mean([*map(len, tokens)]) > SHORT:
+        # A common word would pass for many, and whatever it lacks for a gap.
+        files.note("Each different word counts once, however common it is.", Place(words[0].place.file))
+        counts = np.ones(len(tokens))
+    finder = GapFinder(classes, list(tokens), counts, tables, generator(seed))
     named = [own for own in dict.fromkeys(named) if own != classes.everything]
     model, (constraints, weights) = finder.grammar(
         None if tiers is None else named, most, lambda: progress(1 - 0.92 ** next(rounds))
@@ -175,4 +176,4 @@ def _run(grammar: CompiledGrammar, details: dict[str, object], seed: int) -> Run
         "unexplained": [],
         "predictions": [],
     } | details
-    return RunRecord(grammar, Result(KIND, settings, replace(ranking), grammar.data, (), [learner], details))
+    return RunRecord(grammar, Result(KIND, settings, ranking, grammar.data, (), [learner], details))

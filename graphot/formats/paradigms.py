@@ -22,6 +22,7 @@ ALIKE = 55
 
 _EMPTY = re.compile(r"[-–—_?*.…\s]*|n/a|#?N/A|NA|NaN")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]|/([^/]*)/")
+_GLOSSED = re.compile(r"[^-=]+([-=][^-=]+)+")
 _VARIANTS = re.compile(r"\s*[~∼,;]\s*|\s+/\s+|(?<=[^\s/])/(?=[^\s/])")
 
 Meaning = tuple[str, ...]
@@ -64,6 +65,8 @@ def read_words(files: Files, name: str, by: str | None = None) -> dict[str, Word
         raise table.error("The words are of several languages. Name that column with `by`.", header)
     found: dict[str, Words] = {}
     for row in reader.rows:
+        if by is not None and not row.cell(part):
+            raise table.error(f"This row has no {by}.", row)
         words = found.setdefault(row.cell(part), Words(table=isinstance(reader, _Paradigms)))
         for meaning, column, tokens, cell in reader.cells(row):
             forms = variants(table.text(row, column))
@@ -97,11 +100,12 @@ class _List:
     form: int
     count: int | None
     width: int
+    cuts: str = "+"
 
     def cells(self, row: Row) -> Iterator[tuple[Meaning, int, float, str]]:
         self.table.check_width(row, self.width)
         text = _name(self.table.text(row, self.meaning))
-        meaning = tuple(text.split("+")) if self.meaning is not None else ()
+        meaning = tuple(re.split(f"[{self.cuts}]", text)) if self.meaning is not None else ()
         if not all(meaning):
             raise self.table.error("A meaning is the names of its morphemes, with + between them.", row)
         tokens = self.table.count(row, self.count) if self.count is not None and row.cell(self.count) else 1.0
@@ -114,6 +118,8 @@ def _list_of(table: Table, header: Row, part: int | None) -> _List | None:
     width = max(len(row.cells) for row in rows)
     if form is None:
         counted = width > 1 and all(is_number(row.cell(width - 1)) for row in rows if len(row.cells) == width)
+        if width == 1 and all(re.fullmatch(r".+ \d+", row.cell(0)) for row in rows[1:] or rows):
+            raise table.error("Put a tab or a comma between a word and its count.", rows[-1])
         if width - counted == 1:
             return _List(table, rows, None, 0, 1 if counted else None, width)
         if width - counted == 2 and any("+" in row.cell(0) for row in rows):
@@ -126,9 +132,12 @@ def _list_of(table: Table, header: Row, part: int | None) -> _List | None:
     rows = table.below(header, [own for own in (form, meaning) if own is not None])
     others = [at for at in range(len(header.cells)) if at not in (form, meaning, count, part)]
     is_cut = any("+" in row.cell(meaning) for row in rows)
+    if not is_cut and 4 * sum(bool(_GLOSSED.fullmatch(row.cell(meaning))) for row in rows) > len(rows):
+        return _List(table, rows, meaning, form, count, len(header.cells), "-=")
     if not is_cut and any(_resemblance(rows, at, [form]) >= ALIKE for at in others):
         return None
     if not is_cut and meaning is not None and heading(header.cells[meaning]).startswith("gloss"):
+        table.note("No gloss has + between morphemes, so these are taken as forms alone.", header)
         meaning = None
     return _List(table, rows, meaning, form, count, len(header.cells))
 
@@ -167,12 +176,22 @@ class _Paradigms:
         for row in rows:
             table.check_width(row, len(header.cells))
         columns = [at for at in columns if header.cell(at) or any(row.cell(at) for row in rows)]
+        for at in [at for at in columns if _is_category(rows, at, [own for own in columns if own != at])]:
+            table.note(f"The column '{header.cell(at)}' does not look like forms, and is passed over.", header)
+            columns.remove(at)
         names = _headings(table, header, columns)
         return cls(table, rows, _stems(table, rows, label, names, part), names)
 
     def cells(self, row: Row) -> Iterator[tuple[Meaning, int, float, str]]:
         stem = self.stems[row.line]
         return (((stem, name), at, 1.0, f"The cell of {stem} under {name}") for at, name in self.columns.items())
+
+
+def _is_category(rows: Sequence[Row], column: int, others: Sequence[int]) -> bool:
+    """Such as a part of speech: its few values are repeated, and are unlike the forms beside them."""
+    values = [form for row in rows for form in variants(row.cell(column))]
+    is_repeated = 0 < 2 * len({*values}) <= len(values)
+    return bool(others) and is_repeated and _resemblance(rows, column, others) < ALIKE / 2
 
 
 def _refuse_forms_as_headings(table: Table, header: Row, columns: Sequence[int]) -> None:

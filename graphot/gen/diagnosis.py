@@ -44,6 +44,8 @@ def _loss(composer: Composer, request: Request) -> tuple[int, str]:
                         return level, stage.refusal
                     break
             unread = {*forms.alphabet()} - {*composer.cascade.transducer(level).alphabet(INPUT)}
+            if level == composer.spec.lexical_level and not (lexicon := composer.spec.lexicon).is_plain:
+                unread = {symbol for symbol in unread if symbol.spelling not in lexicon.by_name}
             names = " or ".join(sorted((f"'{s.spelling}'" for s in sorted(unread) if not s.is_boundary), key=len)[:3])
             return level, makes_no_form(level) + (f", as it has nothing for {names}" if names else "")
         forms = made.outputs()

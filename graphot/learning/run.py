@@ -121,6 +121,7 @@ class RunRecord:
         raise error(f"None of the run's data has the form '{form}'.{suggestion(form, known)}")
 
     def analyses(self, form: str | None, learner: int | None) -> list[Pair]:
+        self.grammar.check_levels()
         pairs = pairs_of(self.result if learner is None else replace(self.result, learners=[self.learner(learner)]))
         return pairs if form is None else [pairs[number] for number in self.data_with(form)]
 

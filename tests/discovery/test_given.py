@@ -59,6 +59,11 @@ def test_a_form_that_gen_cannot_reach_is_unexplained():
     assert len(found.unexplained) == 1 and found.unexplained["meaning"][0] in ("e", "e+pl")
 
 
+def test_only_the_variant_that_is_not_given_is_unexplained():
+    found = graphot.discover([*WORDS.items(), ("a+pl", "tige")], grammar=graphot.parse(DEVOICING))
+    assert found.unexplained.values.tolist() == [["a+pl", "tige", "tage"]]
+
+
 def test_mistakes_are_named():
     with pytest.raises(graphot.DataError, match=r"form of e.*unknown symbol 'x'"):
         graphot.discover(WORDS | {"e": "tax"}, grammar=graphot.parse(DEVOICING))

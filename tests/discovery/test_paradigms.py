@@ -196,6 +196,26 @@ def test_a_suppletive_affix_is_listed_with_its_condition():
     assert list(found.predictions["form"]) == ["lupegawu", "lupi"] and "shorter than deriving" in repr(found)
 
 
+def test_one_word_makes_no_allomorph_for_a_class():
+    stems = ["pat", "sil", "mun", "nes", "dok", "kuna", "toki", "rapu", "bala", "simi"]
+    rows = [f"{stem} {stem} {stem}{'lar' if stem[-1] in 'aiu' else 'im'}" for stem in stems]
+    found = discovered("\n".join(["stem sg pl", *rows, "sheep ʃip ʃip", "cap kap _"]))
+    assert list(found.predictions["form"]) == ["kapim"]
+
+
+def test_a_cell_that_cannot_be_predicted_is_named(caplog):
+    words = {"dog": "kan", "dog+pl": "kani", "dog+neg": "nakan", "dog+pl+neg": "", "bird+pl": ""}
+    assert list(graphot.discover(words).predictions["form"]) == ["nakani"]
+    assert "No form is predicted for bird+pl," in caplog.text
+
+
+def test_what_python_gives():
+    assert graphot.discover(table(DEVOICING).set_index("stem")).lexicon["a"] == "tag"
+    for odd in (None, {"pata": 3}, {"stem": ["a"], "sg": ["tak"]}):
+        with pytest.raises(graphot.DataError, match="A word is"):
+            graphot.discover(odd)
+
+
 @pytest.mark.parametrize("odd", ["i mus mise", "i wek woke"])
 def test_a_lone_exception_is_listed_and_counts_as_an_error(odd):
     found = discovered(DEVOICING + odd)
@@ -207,7 +227,8 @@ def test_variation_gets_weights():
     stems = ["last", "mist", "pend", "kold", "rask", "belt"]
     words = [(f"{stem}+ing", f"{stem}iŋ", 10) for stem in stems] + [(stem, stem, 3) for stem in stems]
     words += [(stem, stem[:-1], 7) for stem in stems] + [(own, own, 10) for own in ("pat", "rok", "sil", "mad")]
-    found = graphot.discover(words)
+    found = graphot.discover([*words, ("rest+ing", "restiŋ"), ("rest", "?")])
+    assert list(found.predictions["form"]) == ["res ~ rest"]
     assert found.settings.decision == "maxent" and found.error == 0 and found.lexicon["last"] == "last"
     assert graphot.parse(found.rules).distribution("mist")["mis"] == pytest.approx(0.7, abs=0.07)
 

@@ -148,6 +148,12 @@ def test_tiers_constraints_and_a_limit_can_be_given():
     assert "NT" in graphot.discover(words, grammar=graphot.parse(mine)).grammar.constraints
 
 
+def test_a_common_word_counts_once(tmp_path):
+    words = list(dict.fromkeys(word_list(7, PLANTED, 80)[0]))
+    (tmp_path / "w.tsv").write_text("".join(f"{word}\t{1_000 // at}\n" for at, word in enumerate(words, 1)), "utf-8")
+    assert graphot.discover(tmp_path / "w.tsv").details == graphot.discover(words).details
+
+
 def test_the_ucla_learners_files_open_as_they_are(cli, tmp_path):
     (tmp_path / "features.txt").write_bytes(b"\tsyl\tson\r\nAA\t+\t+\r\nT\t-\t-\r\nN\t-\t+\r\nZH\t-\t0\r\n")
     (tmp_path / "words.txt").write_text("T AA\t300\nN AA\t200\nT AA N AA\t250\nN AA T AA\t250\n")

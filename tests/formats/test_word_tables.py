@@ -32,6 +32,20 @@ def test_a_table_without_names_takes_its_first_forms():
     assert words("nom\tgen\ntak\ttaga\nros\trosa")[0][:2] == [("tak+nom", "tak"), ("tak+gen", "taga")]
 
 
+def test_glosses_may_have_hyphens():
+    assert words("word\tgloss\ntak\tday\ntage\tday-PL")[0] == [("day", "tak"), ("day+PL", "tage")]
+
+
+def test_a_column_of_categories_is_passed_over():
+    rows = ["stem pos sg", "day n tak", "thief n dip", "lot n los", "red adj rot"]
+    assert {own for own, _ in words("\n".join(rows).replace(" ", "\t"))[0]} == {
+        "day+sg",
+        "thief+sg",
+        "lot+sg",
+        "red+sg",
+    }
+
+
 @pytest.mark.parametrize("cell", ["n/a", "#N/A", "NaN", "–", "?"])
 def test_an_empty_cell_may_say_so(cell):
     assert words(f"stem\tsg\tpl\tRemarks\nday\t{cell}\ttage\tchecked")[0] == [("day+pl", "tage")]
