@@ -34,7 +34,9 @@ SHORT = 3
 IDLE = 0.1
 BEAM, CANDIDATES, AT_ONCE = 16, 6, 8
 ITERATIONS, LAST_ITERATIONS = 10, 50
-MOST_CONSTRAINTS, MOST_TIERS, TRIED_TIERS, MOST_ARCS = 200, 3, 40, 1_000_000
+MOST_CONSTRAINTS, MOST_TIERS, TRIED_TIERS = 200, 3, 40
+ARCS_FOR_A_WORD, ROOM = 150, (1_000_000, 3_000_000)
+"""The automaton's arcs. Few words could not show what a larger one has room for."""
 
 
 class Grammar(NamedTuple):
@@ -180,9 +182,8 @@ class GapFinder:
         return grammar
 
     def _windows(self, tiers: Sequence[int], length: int) -> Windows:
-        return Windows(
-            self.classes, {self.classes.everything: length} | dict.fromkeys(tiers, 1), self._tables, MOST_ARCS
-        )
+        memories = {self.classes.everything: length} | dict.fromkeys(tiers, 1)
+        return Windows(self.classes, memories, self._tables, int(np.clip(ARCS_FOR_A_WORD * len(self._words), *ROOM)))
 
     def _next_tier(self, grammar: Grammar, tiers: Sequence[int]) -> int | None:
         """The class whose members most avoid one another at a distance, of those that the automaton has room for."""
@@ -197,7 +198,10 @@ class GapFinder:
                 model = Model(windows, grammar.constraints, self._sample(windows, "seen"))
                 found = self._best(model, grammar, [option.members], 0.1, distant=True)
                 gains[option.members] = (found.gain if found else 0.0) - NATS * (PLACE + option.cost)
-        for tier in sorted((own for own in gains if gains[own] > 0), key=lambda own: -gains[own]):
+        # A large tier takes more of the room, and is likelier to gain only by what runs of three will explain.
+        for tier in sorted(
+            (own for own in gains if gains[own] > 0), key=lambda own: -gains[own] / own.bit_count() ** 0.5
+        ):
             with suppress(LimitError):
                 self._windows([*tiers, tier], 2)
                 return tier
