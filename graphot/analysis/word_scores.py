@@ -68,11 +68,11 @@ class WordScores(Prediction):
     @cached_property
     def correlation(self) -> Correlation | None:
         """With the ratings, if there are some that differ."""
-        from scipy.stats import rankdata
-
         rated = np.array([(row.rating, row.penalty) for row in self.rows if row.rating is not None]).reshape(-1, 2).T
         if len(rated[0]) < 3 or not np.ptp(rated, axis=1).all():
             return None
+        from scipy.stats import rankdata
+
         ratings, penalties = rated[0], rated[1] - rated[1].min()
         r, temperature = max((np.corrcoef(ratings, np.exp(-penalties / own))[0, 1], own) for own in TEMPERATURES)
         rho = np.corrcoef(rankdata(ratings), rankdata(-penalties.round(9)))[0, 1]

@@ -152,12 +152,12 @@ def read_sub_gen(connection: Connection, row: Row[Any], name: str) -> Any:
 def _small_inputs(grammar: CompiledGrammar) -> list[str]:
     forms = list(dict.fromkeys([*grammar.written.inputs_from("data"), *grammar.written.inputs]))
     room = SMALL_CANDIDATES
-    if grammar.written.schedule or not grammar.written.last:  # Trellises depend on the ranking, or there are none.
+    # A derivation's trellises depend on the ranking, and a grammar of one level has none.
+    if grammar.written.schedule or not grammar.written.last or not 0 < len(forms) <= SMALL_INPUTS:
         return []
     try:
-        small = len(forms) <= SMALL_INPUTS and all(
-            (room := room - grammar.candidates(grammar.request(form)).count()) >= 0 for form in forms
-        )
+        compiler = grammar.compiler(*(requests := [*map(grammar.request, forms)]))
+        small = all((room := room - compiler.candidates(own).count()) >= 0 for own in requests)
     except LimitError, NoPathError:
         return []
     return forms if small else []
