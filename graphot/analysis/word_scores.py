@@ -1,5 +1,7 @@
 """What a grammar of one level says of some words: their probabilities, their marks, and how those fit any ratings."""
 
+from __future__ import annotations
+
 import logging
 import math
 from collections.abc import Iterable, Sequence
@@ -81,7 +83,7 @@ class WordScores(Prediction):
     def draw(self) -> Figure:
         """The ratings against the scores.
 
-        >>> words = graphot.discover(["pa", "ta", "pata", "tapa", "tata"]).grammar
+        >>> words = graphot.discover(["pa", "ta"] * 50 + ["pata"] * 20).grammar
         >>> words.predict({"pa": 7, "papa": 6, "apt": 1}).draw().save("ratings.svg")
         """
         from graphot.draw.prediction import draw_ratings
