@@ -19,12 +19,12 @@ from graphot.compiled.grammar import WHOLE, CompiledGrammar
 from graphot.compiled.speaker import Speaker
 from graphot.compiled.trained import ranking_with
 from graphot.engine.ranking import Ranking
-from graphot.gen.machine import grouped
 from graphot.learning.learner import Trainer
 from graphot.learning.population import cores
 from graphot.model.constraints import Home
 from graphot.model.data import Datum
 from graphot.model.errors import SettingsError
+from graphot.model.grouping import grouped
 from graphot.model.selection import select
 
 LIKELIEST, UNLIKELY = 20, 1e-4

@@ -14,12 +14,12 @@ from graphot.compiled.data import spelled
 from graphot.compiled.sources import Data, checked, file_of, python_rows
 from graphot.compiled.speaker import Speaker
 from graphot.engine.ranking import Ranking
-from graphot.gen.machine import grouped
 from graphot.graph.tabular import Tabular
 from graphot.model import limits
 from graphot.model.data import Datum
 from graphot.model.errors import DataError, Place, SettingsError
 from graphot.model.files import Files
+from graphot.model.grouping import grouped
 from graphot.model.scales import Scale
 from graphot.model.selection import select
 from graphot.model.spec import Spec

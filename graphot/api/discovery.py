@@ -32,8 +32,17 @@ def discover(
     >>> graphot.discover(words | {"sack": "zak", "sack+pl": "zake"}).lexicon
     {'day': 'tag', 'wheel': 'rad', 'lot': 'loz', 'sack': 'zak', 'pl': 'e'}
     """
-    given = {"features": features, "grammar": grammar, "tier": tier, "constraints": constraints, "sheet": sheet}
-    return discover_each(data, None, **given, seed=seed, progress=progress)[""]  # type: ignore[arg-type]
+    return discover_each(
+        data,
+        None,
+        features=features,
+        grammar=grammar,
+        tier=tier,
+        constraints=constraints,
+        sheet=sheet,
+        seed=seed,
+        progress=progress,
+    )[""]
 
 
 @refusing_unknown

@@ -16,7 +16,7 @@ from graphot.engine.lattice import Lattice
 from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.tags import FormSymbol, Note
 from graphot.gen.compiler import Compiler
-from graphot.gen.machine import Move, grouped
+from graphot.gen.machine import Move
 from graphot.gen.operators.copying import PAIRING
 from graphot.gen.plan import planned
 from graphot.gen.seeds import Seeds
@@ -26,6 +26,7 @@ from graphot.graph.evaluation import Evaluation
 from graphot.model import limits
 from graphot.model.data import Request
 from graphot.model.errors import LimitError
+from graphot.model.grouping import grouped
 from graphot.model.spec import Spec
 from graphot.model.symbols import BASE, CHANGED, EDGE, INDEX, REDUPLICANT, Form, Symbol
 

@@ -6,7 +6,7 @@ from graphot.discovery.changes import AGREE, DELETE, INSERT, SWAP
 from graphot.discovery.classes import bits, members_of
 from graphot.discovery.patterns import Sides, covering, name_of, pattern_text, with_conditions, with_first
 from graphot.discovery.statements import Statement
-from graphot.gen.machine import grouped
+from graphot.model.grouping import grouped
 
 WHOLE_SEGMENTS = {INSERT: ("Dep", "dep"), DELETE: ("Max", "max"), SWAP: ("Linearity", "linearity")}
 IN_MORPHEMES = {"Root": "in root", "Affix": "in affix"}

@@ -68,20 +68,23 @@ class Chooser:
             for _ in range(SWEEPS):
                 beliefs = (beliefs + self._beliefs(self._scores(beliefs, chances))) / 2
             weights = self.refitted(self.counts(beliefs, chances), weights, ITERATIONS)
-        return weights, self.chosen(weights, beliefs)
+        return weights, self._chosen(weights, beliefs)
 
     def refitted(self, counts: np.ndarray, weights: np.ndarray, iterations: int) -> np.ndarray:
         return optimum(self._likelihood, counts, self._prior, weights, iterations, lambda done: None).weights
 
-    def chosen(self, weights: np.ndarray, beliefs: np.ndarray | None = None) -> np.ndarray:
+    def _chosen(self, weights: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
         """The morphs of one slot after another are settled, so that no two change on the strength of each other."""
-        beliefs = self._beliefs(-0.01 * self._ranks) if beliefs is None else beliefs
         morphs, chances = self._readings.morphs, self._chances(weights)
         for column in [*self._readings.options.T[::-1]] * 2:
             order = np.lexsort((-self._scores(beliefs, chances), morphs))
             best = np.bincount(order[self._firsts], minlength=len(morphs))
             beliefs = np.where(np.isin(morphs, morphs[column[column >= 0]]), best, beliefs)
         return np.isin(np.arange(len(morphs)), np.lexsort((-beliefs, morphs))[self._firsts])
+
+    def choices(self, chosen: np.ndarray) -> list[int]:
+        """For each morph, the place of the chosen option among its own."""
+        return self._ranks[chosen].tolist()
 
     def rows(self, chosen: np.ndarray) -> np.ndarray:
         """The readings that have only chosen options."""

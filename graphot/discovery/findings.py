@@ -24,6 +24,7 @@ from graphot.learning.run import RunRecord
 from graphot.model.data import Datum
 from graphot.model.errors import GraphotError
 from graphot.model.files import Files
+from graphot.model.settings import Settings
 
 KIND = "discover"
 VARIANTS, RARE = 3, 0.05
@@ -123,26 +124,26 @@ def grammar_of(text: str, name: str, data: Sequence[Datum] = ()) -> CompiledGram
     return grammar.using([(own.input, own.output, own.count) for own in data]) if data and not grammar.data else grammar
 
 
+def settings_of(grammar: CompiledGrammar, seed: int) -> Settings:
+    return grammar.written.settings.changed(learners=1, noise=0, steps=0, seed=seed)
+
+
 def run_of(grammar: CompiledGrammar, seed: int) -> RunRecord:
     """A run with one learner, who has the file's ranking. It is yet to get its findings."""
-    settings = grammar.written.settings.changed(learners=1, noise=0, steps=0, seed=seed)
-    compiled = grammar.compiled_data("production")
+    settings, compiled = settings_of(grammar, seed), grammar.compiled_data("production")
     ranking = starting_ranking(grammar.written, settings, compiled.homes)
     if compiled.derivations:
         paths, produced = DerivedLikelihood(compiled, ranking).outcome(ranking)
         if not settings.maxent:
             produced = np.array(Chances(Speaker(grammar)).of(grammar.data)) > 1 - SAME
-    elif settings.maxent:
-        with ThreadPoolExecutor(1) as pool:
-            paths, produced = Likelihood(Evidence(grammar.spec, compiled, "production", grammar.data), pool).outcome(
-                ranking
-            )
     else:
         evidence = Evidence(grammar.spec, compiled, "production", grammar.data)
-        paths, produced = (
-            evidence.best_parses(ranking, evidence.firsts[:-1]),
-            evidence.right(ranking, evidence.firsts[:-1]),
-        )
+        if settings.maxent:
+            with ThreadPoolExecutor(1) as pool:
+                paths, produced = Likelihood(evidence, pool).outcome(ranking)
+        else:
+            pairs = evidence.firsts[:-1]
+            paths, produced = evidence.best_parses(ranking, pairs), evidence.right(ranking, pairs)
     learner = Learner(1, ranking.values, 0.0, True, paths=paths, produced=produced)
     return RunRecord(grammar, Result(KIND, settings, ranking, grammar.data, (), [learner]))
 

@@ -11,7 +11,7 @@ from graphot.discovery.classes import bits, members_of, valued
 from graphot.discovery.contexts import LEFT, RIGHT
 from graphot.discovery.patterns import Sides, side_text, with_first
 from graphot.discovery.statements import Statement
-from graphot.gen.machine import grouped
+from graphot.model.grouping import grouped
 from graphot.model.symbols import EMPTY
 
 CHOICES, FEW_CHOICES = 20, 7

@@ -35,13 +35,14 @@ from graphot.discovery.search import Search
 from graphot.discovery.spelling import Spelling
 from graphot.discovery.writing import weight_lines
 from graphot.engine.noise import generator
+from graphot.engine.ragged import offsets
 from graphot.formats.paradigms import Words
 from graphot.formats.rule_file import order_text
-from graphot.gen.machine import grouped
 from graphot.learning.run import RunRecord
 from graphot.model import limits
 from graphot.model.data import Datum
 from graphot.model.errors import DataError, LimitError, NoPathError
+from graphot.model.grouping import grouped
 from graphot.model.symbols import EMPTY
 
 OF_A_WORD = 64
@@ -101,7 +102,7 @@ class _Problem:
             self.language.morphology,
             [own for own, _ in self.tokens],
         )
-        firsts, options = np.cumsum([0, *sizes]), np.full((len(self.readings), morphology.slots), -1)
+        firsts, options = offsets(np.array(sizes)), np.full((len(self.readings), morphology.slots), -1)
         for row, (at, choices) in enumerate(self.readings):
             options[row, : len(choices)] = firsts[morphology.morphs_of(meanings[at])[0]] + choices
         data = np.array([numbers.get(pair, -1) for pair in self.pairs])
@@ -163,7 +164,6 @@ def _best(
     """The first lexicon that a ranking fits, or else the likeliest with its weights."""
     tried: dict[bytes, tuple[float, np.ndarray, np.ndarray]] = {}
     speaker, words = Speaker(grammar, decision="ot"), readings.words.max() + 1
-    firsts = np.flatnonzero(np.diff(readings.morphs, prepend=-1))
     for _ in range(min(max(RESTARTED_READINGS // len(readings.words), 1), RESTARTS)):
         weights, chosen = chooser.fitted(SPREAD * rng.random(len(names)))
         is_new, data = chosen.tobytes() not in tried, readings.data[chooser.rows(chosen)]
@@ -173,11 +173,11 @@ def _best(
             and (data >= 0).sum() == words
             and (tiers := _tiers(speaker, [grammar.data[at] for at in np.unique(data)]))
         ):
-            return _Outcome((np.flatnonzero(chosen) - firsts).tolist(), ["", f"rank {order_text(tiers)}"], True, 0.0)
+            return _Outcome(chooser.choices(chosen), ["", f"rank {order_text(tiers)}"], True, 0.0)
     _, weights, chosen = max(tried.values(), key=lambda own: own[0])
     weights = chooser.refitted(chooser.counts(chosen * 1.0, np.ones(len(readings.words))), weights, 1_000)
     lines = weight_lines(dict(zip(names, weights.tolist(), strict=True)))
-    return _Outcome((np.flatnonzero(chosen) - firsts).tolist(), lines, False, chooser.fit_of(weights, chosen))
+    return _Outcome(chooser.choices(chosen), lines, False, chooser.fit_of(weights, chosen))
 
 
 def _tiers(speaker: Speaker, data: Sequence[Datum]) -> list[list[str]] | None:
@@ -202,7 +202,7 @@ def _run(rules: GivenRules, name: str, problem: _Problem, outcome: _Outcome, see
             break
         if not (kept := [own for own in kept if grammar.levels[0].canonical(own.input) not in wrong]):
             raise DataError(f"The GEN of {rules.name} leads to none of the forms, such as {data[0].output}.")
-    wrong |= {own.input for own in data if own not in kept} if len(kept) < len(data) else set()
+    wrong |= {own.input for own in data} - {own.input for own in kept}
     speaker = Speaker(grammar)
     forms, last = Counter(own.input for own in data), grammar.levels[-1]
     doubtful = (

@@ -22,9 +22,9 @@ from graphot.discovery.sounds import Segments, Sounds
 from graphot.discovery.spelling import Spelling
 from graphot.engine.noise import generator
 from graphot.formats.paradigms import Meaning, Words
-from graphot.gen.machine import grouped
 from graphot.model import limits
 from graphot.model.errors import LimitError
+from graphot.model.grouping import grouped
 from graphot.model.lexicon import AFTER, BEFORE, WITH, Key
 from graphot.model.symbols import EMPTY
 

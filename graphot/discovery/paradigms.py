@@ -34,9 +34,9 @@ from graphot.discovery.statements import Statement
 from graphot.discovery.strata import Stratifier
 from graphot.discovery.writing import LISTED, LISTED_WEIGHT, RuleFile
 from graphot.formats.paradigms import Words
-from graphot.gen.machine import grouped
 from graphot.learning.run import RunRecord
 from graphot.model.data import Datum
+from graphot.model.grouping import grouped
 from graphot.model.symbols import EMPTY
 
 MOST_RANKED = 3_000

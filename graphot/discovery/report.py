@@ -10,12 +10,12 @@ from graphot.compiled.grammar import Span
 from graphot.compiled.speaker import Speaker
 from graphot.discovery.findings import Alternation, Findings
 from graphot.formats.rule_file import order_text
-from graphot.gen.machine import grouped
 from graphot.graph.grid import block, escaped, paragraph
 from graphot.graph.printing import Printable
 from graphot.graph.tabular import cell_text, html_table
 from graphot.learning.run import RunRecord
 from graphot.model.errors import GraphotError
+from graphot.model.grouping import grouped
 from graphot.model.text import aligned_rows, counted
 
 MOST_ROWS = 60

@@ -11,7 +11,7 @@ from graphot.compiled.grammar import CompiledGrammar
 from graphot.compiled.ranking import starting_ranking
 from graphot.discovery.classes import Classes, bits
 from graphot.discovery.contexts import Views
-from graphot.discovery.findings import KIND, grammar_of
+from graphot.discovery.findings import KIND, Findings, grammar_of, settings_of
 from graphot.discovery.gaps import SHORT, GapFinder
 from graphot.discovery.given_rules import kept_lines
 from graphot.discovery.patterns import name_of
@@ -118,8 +118,7 @@ def discover_phonotactics(
     ]
     grammar = grammar_of("\n".join([*lines, *data_lines(data), ""]), name).changed(data=tuple(data))
     rows = zip(names, weights.tolist(), model.observed.tolist(), _expected_without(model, weights), strict=True)
-    details = {
-        "forms": len(data),
+    details = Findings({}, len(data)).details() | {
         "tiers": list(dict.fromkeys(classes.text(own.tier) for own in constraints if own.tier != classes.everything)),
         "constraints": [
             dict(zip(("constraint", "weight", "observed", "expected"), row, strict=True))
@@ -165,15 +164,7 @@ def _lengths(model: Model, weights: np.ndarray, taken: Collection[str]) -> dict[
 
 
 def _run(grammar: CompiledGrammar, details: dict[str, object], seed: int) -> RunRecord:
-    settings = grammar.written.settings.changed(learners=1, noise=0, steps=0, seed=seed)
+    settings = settings_of(grammar, seed)
     ranking = starting_ranking(grammar.written, settings, grammar.homes)
     learner = Learner(1, ranking.values, 0.0, True)
-    details = {
-        "lexicon": {},
-        "error": 0.0,
-        "allomorphs": [],
-        "alternations": [],
-        "unexplained": [],
-        "predictions": [],
-    } | details
     return RunRecord(grammar, Result(KIND, settings, ranking, grammar.data, (), [learner], details))

@@ -20,7 +20,8 @@ def read_features(files: Files, name: str) -> dict[str, dict[str, str]]:
     header, *rows = rows[at - 1 :]
     if max(len(row.cells) for row in rows) > len(header.cells) and header.cells[0]:
         header = Row(header.line, ["", *header.cells])
-    columns = [at for at in range(1, len(header.cells)) if at not in headed(header, REMARKS)]
+    remarks = headed(header, REMARKS)
+    columns = [at for at in range(1, len(header.cells)) if at not in remarks]
     names = [header.cells[at] for at in columns]
     names = [re.sub(r"[^\w-]+|_", "-", own).strip("-") for own in names]
     if len({*names}) < len(names) or not all(re.search(r"[^\W\d]", own) for own in names):

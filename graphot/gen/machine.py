@@ -24,6 +24,7 @@ from graphot.engine.ragged import Ragged, offsets
 from graphot.engine.tags import FormSymbol, Legend, Mark, Tag
 from graphot.model import limits
 from graphot.model.errors import LimitError, Place
+from graphot.model.grouping import grouped
 from graphot.model.levels import Level
 from graphot.model.symbols import CHANGED, EDGE, Form, Symbol, SymbolClass
 
@@ -33,13 +34,6 @@ Move = tuple[Sequence[Symbol], Sequence[Symbol], Sequence[Tag], Any]
 _SCALE = 1 << 26
 _ARC_BYTES = 24
 _COUNTS = struct.Struct("<qqq")
-
-
-def grouped[T](items: Iterable[T], kind_of: Callable[[T], Hashable]) -> dict[Any, list[T]]:
-    kinds: dict[Any, list[T]] = {}
-    for item in items:
-        kinds.setdefault(kind_of(item), []).append(item)
-    return kinds
 
 
 class Labels(dict[Symbol, int]):

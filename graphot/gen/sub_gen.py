@@ -9,10 +9,11 @@ from itertools import groupby
 
 from graphot.engine.tags import Mark, Note, Tag
 from graphot.gen.correspondence import Correspondence, Way
-from graphot.gen.machine import FstBuilder, Machine, grouped
+from graphot.gen.machine import FstBuilder, Machine
 from graphot.gen.pairing import Indices
 from graphot.model.constraints import Family, Home, fill, matcher
 from graphot.model.faith import Faith, Relation
+from graphot.model.grouping import grouped
 from graphot.model.marks import exact
 from graphot.model.spec import Spec
 from graphot.model.steps import Marks, Step

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from graphot.engine.tags import Tag
 from graphot.gen.constraints.faithfulness import ORDER
-from graphot.gen.machine import Machine, grouped
+from graphot.gen.machine import Machine
 from graphot.gen.operators.copying import PAIRING, UNPAIRED
 from graphot.gen.operators.edges import FindEdge
 from graphot.gen.scanning import overtaking, scanning
@@ -22,6 +22,7 @@ from graphot.gen.sub_gen import SubGen
 from graphot.model import limits
 from graphot.model.errors import LimitError
 from graphot.model.faith import Correspondent, Faith, Relation
+from graphot.model.grouping import grouped
 from graphot.model.symbols import BASE, EDGE, OTHER_WORD, PASSING, REDUPLICANT, TRACE, Symbol, SymbolClass
 
 FIRST, SECOND, PAIR, GUESS = (f"{PASSING}{name}" for name in ("first", "second", "pair ", "guess "))

@@ -10,10 +10,11 @@ from operator import add
 from typing import Any
 
 from graphot.engine.tags import ENTAILED, Tag
-from graphot.gen.machine import Machine, grouped
+from graphot.gen.machine import Machine
 from graphot.gen.operators.tape import OTHER, Bearer, Event, Freedom, Tape, TapeAutomaton, are_alike
 from graphot.gen.sub_gen import SubGen, patterns_from
 from graphot.model.faith import TierFaith
+from graphot.model.grouping import grouped
 from graphot.model.steps import Step, Texts
 from graphot.model.symbols import EMPTY, FLOATING, GHOST, LONG, TRACE, Symbol, classes_in
 from graphot.model.tiers import Association, Tier
